@@ -1,0 +1,57 @@
+import type { Architecture, ArchPlugin, ControlLayout, HiddenOperand } from "@warpsmith/core";
+import { conventionsOf } from "./conventions.ts";
+
+const control: ControlLayout = {
+  stall: 105,
+  yield: 109,
+  writeScoreboard: 110,
+  readScoreboard: 113,
+  waitMask: 116,
+  reuse: 122,
+  reuseBits: 4,
+  stallsNeedingYield: [0, 12, 13, 14, 15],
+  yieldHidesReuse: true,
+  dualIssue: false,
+};
+
+/** Global accesses read a descriptor from a uniform register pair. NVIDIA prints it only from sm_90. */
+const descriptor: HiddenOperand = {
+  name: "desc",
+  revealBit: 101,
+  loadedBy: "ULDC.64 %, c[0x0][0x118]",
+  usual: "UR4",
+};
+
+function architecture(name: string, sibling?: string): Architecture {
+  return {
+    name,
+    framing: { instructionBytes: 16 },
+    control,
+    opcodeBits: "0-11,91",
+    registers: {
+      R: { count: 255, constant: { name: "RZ", index: 255 } },
+      P: { count: 7, constant: { name: "PT", index: 7 } },
+      SB: { count: 6 },
+      B: { count: 16 },
+      UR: { count: 63, constant: { name: "URZ", index: 63 } },
+      UP: { count: 7, constant: { name: "UPT", index: 7 } },
+    },
+    hiddenOperands: name.startsWith("sm_8") ? [descriptor] : [],
+    conventions: conventionsOf(name),
+    learning: { variableLengthOpcodes: false, sibling },
+  };
+}
+
+export default {
+  apiVersion: 1,
+  architectures: [
+    architecture("sm_80"),
+    architecture("sm_86", "sm_80"),
+    architecture("sm_87", "sm_86"),
+    architecture("sm_88", "sm_86"),
+    architecture("sm_89", "sm_86"),
+    architecture("sm_90", "sm_89"),
+    architecture("sm_90a", "sm_90"),
+  ],
+  loadTable: async (target) => (await import(`../data/${target}.json`, { with: { type: "json" } })).default,
+} satisfies ArchPlugin;

@@ -1,0 +1,45 @@
+import type { Architecture, ArchPlugin, ControlLayout } from "@warpsmith/core";
+import { conventionsOf } from "./conventions.ts";
+
+const control: ControlLayout = {
+  stall: 64,
+  yield: 68,
+  writeScoreboard: 69,
+  readScoreboard: 72,
+  waitMask: 75,
+  reuse: 81,
+  reuseBits: 4,
+  stallsNeedingYield: [],
+  yieldHidesReuse: false,
+  dualIssue: true,
+};
+
+function architecture(name: string, sibling?: string): Architecture {
+  return {
+    name,
+    framing: { instructionBytes: 8, bundle: { instructions: 3, slotBits: 21 } },
+    control,
+    opcodeBits: "51-63",
+    registers: {
+      R: { count: 255, constant: { name: "RZ", index: 255 } },
+      P: { count: 7, constant: { name: "PT", index: 7 } },
+      SB: { count: 6 },
+    },
+    hiddenOperands: [],
+    conventions: conventionsOf(name),
+    learning: { variableLengthOpcodes: true, sibling },
+  };
+}
+
+export default {
+  apiVersion: 1,
+  architectures: [
+    architecture("sm_50"),
+    architecture("sm_52", "sm_50"),
+    architecture("sm_53", "sm_52"),
+    architecture("sm_60", "sm_53"),
+    architecture("sm_61", "sm_60"),
+    architecture("sm_62", "sm_61"),
+  ],
+  loadTable: async (target) => (await import(`../data/${target}.json`, { with: { type: "json" } })).default,
+} satisfies ArchPlugin;

@@ -1,0 +1,90 @@
+import type { CodeConventions } from "./conventions.ts";
+import type { RegisterFile } from "./instruction.ts";
+import type { BitList, EncodingTable } from "./table.ts";
+
+/**
+ * How instructions lie in a code section. In memory each one is a record of four 32-bit words, and
+ * every bit position in a plugin counts within that record.
+ */
+export interface Framing {
+  readonly instructionBytes: 8 | 16;
+  /**
+   * Set where one control word precedes several instructions. An instruction's slot of that word
+   * follows the instruction's own bits in its record.
+   */
+  readonly bundle?: { readonly instructions: number; readonly slotBits: number };
+}
+
+/** The lowest bit of each control field. All lie in one 32-bit word of the record. */
+export interface ControlLayout {
+  readonly stall: number;
+  /** Clear means yield. */
+  readonly yield: number;
+  readonly writeScoreboard: number;
+  readonly readScoreboard: number;
+  readonly waitMask: number;
+  readonly reuse: number;
+  readonly reuseBits: number;
+  /** Stall counts that are illegal without the yield flag. */
+  readonly stallsNeedingYield: readonly number[];
+  /** Whether NVIDIA's text omits `.reuse` on an instruction that yields. */
+  readonly yieldHidesReuse: boolean;
+  /** Whether stall 0 without yield issues the next instruction in the same cycle. */
+  readonly dualIssue: boolean;
+}
+
+export interface RegisterFileInfo {
+  /** Registers that a program may use, numbered from 0. */
+  readonly count: number;
+  /** The encoding of RZ, PT and their like. */
+  readonly constant?: { readonly name: string; readonly index: number };
+}
+
+/** An operand that NVIDIA's text leaves out although the hardware reads it. */
+export interface HiddenOperand {
+  /** Written `&name=value` in our text, and `name[value]` where NVIDIA does print it. */
+  readonly name: string;
+  /** Setting this bit makes nvdisasm print the operand. */
+  readonly revealBit: number;
+  /** The instruction that sets the register up, with `%` for the register. */
+  readonly loadedBy: string;
+  /** Assumed, with a warning, for bare words that no such instruction precedes. */
+  readonly usual: string;
+}
+
+/** What `learn` must be told before it can probe. */
+export interface LearningProfile {
+  /** Whether short opcodes leave some of the opcode bits to operands and modifiers. */
+  readonly variableLengthOpcodes: boolean;
+  /** An earlier target of the plugin, whose table is tried first and extended. */
+  readonly sibling?: string;
+}
+
+/** All that is true of a target's chips, apart from the learned encodings. */
+export interface Architecture {
+  /** Such as "sm_90a". */
+  readonly name: string;
+  readonly framing: Framing;
+  readonly control: ControlLayout;
+  /** The bits that dispatch to a table entry. At most 16. */
+  readonly opcodeBits: BitList;
+  readonly registers: Readonly<Partial<Record<RegisterFile, RegisterFileInfo>>>;
+  readonly hiddenOperands: readonly HiddenOperand[];
+  readonly conventions: CodeConventions;
+  readonly learning: LearningProfile;
+}
+
+/** An architecture and its table, with `extends` resolved. */
+export interface Target extends Architecture {
+  readonly table: EncodingTable;
+}
+
+/** The default export of a plugin package. Importing it loads no table. */
+export interface ArchPlugin {
+  readonly apiVersion: 1;
+  readonly architectures: readonly Architecture[];
+  /** The table as it is stored. */
+  loadTable(target: string): Promise<EncodingTable>;
+  /** One line on each mnemonic, for `explain`. */
+  loadDescriptions?(): Promise<Readonly<Record<string, string>>>;
+}

@@ -1,0 +1,4 @@
+packages:
+  - packages/*
+  - arch-plugins/*
+  - tools
