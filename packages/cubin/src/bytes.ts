@@ -1,0 +1,188 @@
+import { InputError } from "@warpsmith/core";
+
+export function hex(value: number | bigint): string {
+  return value < 0 ? `-0x${(-value).toString(16)}` : `0x${value.toString(16)}`;
+}
+
+export function alignUp(value: number, alignment: number): number {
+  return alignment > 1 ? Math.ceil(value / alignment) * alignment : value;
+}
+
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.byteLength);
+}
+
+export function sameBytes(left: Uint8Array, right: Uint8Array): boolean {
+  if (left.length !== right.length) return false;
+  for (let at = 0; at < left.length; at++) if (left[at] !== right[at]) return false;
+  return true;
+}
+
+export function damaged(section: string, offset: number, message: string): InputError {
+  return new InputError({
+    code: "damaged-file",
+    message,
+    at: { section, offset },
+    hint: "the file is truncated or damaged: copy, extract or build it again",
+  });
+}
+
+const ascii = new TextDecoder();
+
+/** One character for each byte, so that a name that is not UTF-8 survives too. */
+export function textOfBytes(bytes: Uint8Array): string {
+  let high = 0;
+  for (let at = 0; at < bytes.length; at++) high |= bytes[at];
+  if (high < 0x80) return ascii.decode(bytes);
+  return Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+}
+
+export function bytesOfText(text: string): Uint8Array {
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
+}
+
+/** Little-endian reads that name the structure and the offset when they run out. */
+export class ByteReader {
+  readonly bytes: Uint8Array;
+  readonly place: string;
+  offset: number;
+  readonly #view: DataView;
+
+  constructor(bytes: Uint8Array, place: string, offset = 0) {
+    this.bytes = bytes;
+    this.place = place;
+    this.offset = offset;
+    this.#view = viewOf(bytes);
+  }
+
+  get remaining(): number {
+    return this.bytes.length - this.offset;
+  }
+
+  /** Returns where the skipped bytes start. */
+  skip(count: number): number {
+    if (count < 0 || count > this.remaining) {
+      const left = Math.max(0, this.remaining);
+      throw damaged(this.place, this.offset, `${count} more bytes are needed here, but ${left} are left`);
+    }
+    this.offset += count;
+    return this.offset - count;
+  }
+
+  take(count: number): Uint8Array {
+    return this.bytes.subarray(this.skip(count), this.offset);
+  }
+
+  u8(): number {
+    return this.bytes[this.skip(1)];
+  }
+
+  u16(): number {
+    return this.#view.getUint16(this.skip(2), true);
+  }
+
+  u32(): number {
+    return this.#view.getUint32(this.skip(4), true);
+  }
+
+  big(): bigint {
+    return this.#view.getBigUint64(this.skip(8), true);
+  }
+
+  /** A 64-bit size, offset or set of flags. */
+  u64(): number {
+    const value = this.u32() + this.u32() * 2 ** 32;
+    if (!Number.isSafeInteger(value)) {
+      const exact = this.#view.getBigUint64(this.offset - 8, true);
+      throw damaged(this.place, this.offset - 8, `${hex(exact)} is too large for this field`);
+    }
+    return value;
+  }
+
+  string(): string {
+    const end = this.bytes.indexOf(0, this.offset);
+    if (end < 0) throw damaged(this.place, this.offset, "a name starts here but has no end");
+    return textOfBytes(this.take(end + 1 - this.offset).subarray(0, -1));
+  }
+
+  leb128(signed = false): number {
+    const start = this.offset;
+    let value = 0n;
+    for (let shift = 0n; shift < 70n; shift += 7n) {
+      const byte = this.u8();
+      value |= BigInt(byte & 0x7f) << shift;
+      if (byte < 0x80) return Number(signed ? BigInt.asIntN(Number(shift) + 7, value) : value);
+    }
+    throw damaged(this.place, start, "a variable-length number has no end");
+  }
+}
+
+/** A growing little-endian buffer. Negative numbers are stored in two's complement. */
+export class ByteWriter {
+  length = 0;
+  #bytes = new Uint8Array(64);
+  #view = viewOf(this.#bytes);
+
+  /** Appends zeros and returns where they start. */
+  zeros(count: number): number {
+    if (this.length + count > this.#bytes.length) {
+      const larger = new Uint8Array(Math.max(this.length + count, this.#bytes.length * 2));
+      larger.set(this.#bytes);
+      this.#bytes = larger;
+      this.#view = viewOf(larger);
+    }
+    this.length += count;
+    return this.length - count;
+  }
+
+  bytes(bytes: ArrayLike<number>): this {
+    const at = this.zeros(bytes.length);
+    this.#bytes.set(bytes, at);
+    return this;
+  }
+
+  set(at: number, width: number, value: number | bigint): this {
+    if (width === 8) this.#view.setBigUint64(at, BigInt(value), true);
+    else if (width === 4) this.#view.setUint32(at, Number(value), true);
+    else if (width === 2) this.#view.setUint16(at, Number(value), true);
+    else this.#view.setUint8(at, Number(value));
+    return this;
+  }
+
+  u8(value: number): this {
+    return this.set(this.zeros(1), 1, value);
+  }
+
+  u16(value: number): this {
+    return this.set(this.zeros(2), 2, value);
+  }
+
+  u32(value: number): this {
+    return this.set(this.zeros(4), 4, value);
+  }
+
+  u64(value: number | bigint): this {
+    return this.set(this.zeros(8), 8, value);
+  }
+
+  string(text: string): this {
+    return this.bytes(bytesOfText(text)).u8(0);
+  }
+
+  leb128(value: number, signed = false): this {
+    for (let rest = value; ; ) {
+      const next = Math.floor(rest / 128);
+      const low = rest - next * 128;
+      const last = signed ? next === (low & 0x40 ? -1 : 0) : next <= 0;
+      this.u8(last ? low : low | 0x80);
+      if (last) return this;
+      rest = next;
+    }
+  }
+
+  finish(): Uint8Array {
+    return this.#bytes.subarray(0, this.length);
+  }
+}

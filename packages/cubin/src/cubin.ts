@@ -1,0 +1,85 @@
+import { InputError } from "@warpsmith/core";
+import { readAttributes } from "./attributes.ts";
+import { damaged } from "./bytes.ts";
+import {
+  bytesSource,
+  type ElfHeader,
+  type ElfTables,
+  hasFileBytes,
+  isElf,
+  readElfTables,
+  readRange,
+  type Section,
+  SectionType,
+} from "./elf.ts";
+import { type ElfSymbol, readSymbols } from "./symbols.ts";
+
+export const CUDA_MACHINE = 190;
+const ARCH_SPECIFIC_COMPAT = 9;
+
+export interface Cubin extends ElfTables {
+  readonly bytes: Uint8Array;
+  /** Such as "sm_90a". A cubin does not record the `f` suffix. */
+  readonly target: string;
+  readonly relocatable: boolean;
+  readonly sections: readonly Section[];
+  readonly symbols: readonly ElfSymbol[];
+}
+
+/** Looks at the first 20 bytes. */
+export function isCubin(head: Uint8Array): boolean {
+  return isElf(head) && head[18] === CUDA_MACHINE && head[19] === 0;
+}
+
+/** The ABI version decides where the SM number is, whatever the target. */
+export function targetOf(
+  { abiVersion, flags }: Pick<ElfHeader, "abiVersion" | "flags">,
+  sections: readonly Pick<Section, "name" | "type" | "data">[],
+): string {
+  if (abiVersion < 8) return `sm_${flags & 0xff}${flags & 0x800 ? "a" : ""}`;
+  const specific =
+    flags & 8 ||
+    sections.some(
+      (section) =>
+        section.type === SectionType.compat &&
+        readAttributes(section).some(({ id, value }) => id === ARCH_SPECIFIC_COMPAT && value !== 0),
+    );
+  return `sm_${(flags >> 8) & 0xff}${specific ? "a" : ""}`;
+}
+
+export function readCubin(bytes: Uint8Array): Cubin {
+  if (!isElf(bytes) || (bytes.length >= 20 && !isCubin(bytes))) {
+    throw new InputError({
+      code: "not-a-cubin",
+      message: isElf(bytes) ? "this ELF file holds host code, not a cubin" : "this is not a cubin",
+      at: { section: "ELF header", offset: isElf(bytes) ? 18 : 0 },
+      hint: "build one with `nvcc -cubin`, or take one from a program with `warpsmith extract`",
+    });
+  }
+  const source = bytesSource(bytes);
+  const tables = readElfTables(source);
+  if (tables.header.abiVersion !== 7 && tables.header.abiVersion !== 8) {
+    throw new InputError({
+      code: "abi-version",
+      message: `the cubin has ABI version ${tables.header.abiVersion}; versions 7 and 8 can be read`,
+      at: { section: "ELF header", offset: 8 },
+      hint: "build it with CUDA 12 or 13",
+    });
+  }
+  if (tables.sections.length === 0) throw damaged("ELF header", 0x28, "the cubin has no sections");
+  const sections = tables.sections.map((section) => {
+    const { name, index, type, offset, size } = section;
+    const stored = hasFileBytes(type) && size > 0;
+    const data = stored ? readRange(source, name || `section ${index}`, offset, size) : bytes.subarray(0, 0);
+    return { ...section, data };
+  });
+  const symbolTable = sections.find(({ type }) => type === SectionType.symtab);
+  return {
+    ...tables,
+    bytes,
+    target: targetOf(tables.header, sections),
+    relocatable: tables.header.type === 1,
+    sections,
+    symbols: symbolTable ? readSymbols(sections, symbolTable) : [],
+  };
+}

@@ -1,0 +1,11 @@
+// The pieces of the file format, for packages that take cubins apart or build them.
+export * from "./attributes.ts";
+export * from "./bytes.ts";
+export { CUDA_MACHINE, targetOf } from "./cubin.ts";
+export { FIRST_RESERVED_INDEX, hasFileBytes, SEGMENT_HEADER_BYTES, SectionFlag, SectionType } from "./elf.ts";
+export { imageOf } from "./elf-layout.ts";
+export type { ElfImage, Part, Placement, SectionImage, SegmentImage } from "./elf-writer.ts";
+export { writeElf } from "./elf-writer.ts";
+export { AttributeId, companionSections, isCode } from "./kernels.ts";
+export * from "./relocations.ts";
+export * from "./symbols.ts";
