@@ -1,5 +1,5 @@
-import type { Architecture, Control, Report, TextPlace } from "@warpsmith/core";
-import { readControl } from "./listing-control.ts";
+import type { Architecture, Control, Framing, Report, TextPlace } from "@warpsmith/core";
+import { ControlBits, unpackControl } from "./control.ts";
 
 /** One instruction of a cuobjdump or nvdisasm listing. */
 export interface ListedInstruction {
@@ -64,7 +64,7 @@ export class ListingReader {
   #lineNumber = 0;
   #ready: ListedInstruction[] = [];
   #targetName: string | undefined;
-  #target: Architecture | undefined;
+  #target: { readonly framing: Framing; readonly control: ControlBits } | undefined;
   #functionName: string | undefined;
   #labels = NO_LABELS;
   /** The latest instruction, whose words may still follow on lines of their own. */
@@ -134,7 +134,8 @@ export class ListingReader {
 
   #setTarget(name: string | undefined): void {
     this.#targetName = name;
-    this.#target = this.#options.architectures.find((architecture) => architecture.name === name);
+    const known = this.#options.architectures.find((architecture) => architecture.name === name);
+    this.#target = known && { framing: known.framing, control: new ControlBits(known.control) };
   }
 
   #readInstruction(line: string, open: number): void {
@@ -213,8 +214,8 @@ export class ListingReader {
         pending.record = undefined;
         const { source = "", column, line } = pending.at;
         this.#complain("the second half of this instruction's word is missing", source, column - 1, line);
-      } else if (this.#fillControlSlot(target, pending.record, pending.address)) {
-        pending.control = readControl(target.control, pending.record, 0);
+      } else if (this.#fillControlSlot(target.framing, pending.record, pending.address)) {
+        pending.control = unpackControl(target.control.read(pending.record, 0));
       }
     }
     const { filter } = this.#options;
@@ -222,15 +223,16 @@ export class ListingReader {
   }
 
   /** Returns whether the record now holds its control bits. */
-  #fillControlSlot({ framing }: Architecture, record: Uint32Array, address: number): boolean {
-    const { bundle, instructionBytes } = framing;
+  #fillControlSlot({ bundle, instructionBytes }: Framing, record: Uint32Array, address: number): boolean {
     if (!bundle) return true;
     if (this.#controlWord === undefined || this.#controlWordAddress === undefined) return false;
     const bundleBytes = instructionBytes * (bundle.instructions + 1);
     const offset = address % bundleBytes;
     if (address - offset !== this.#controlWordAddress || offset < instructionBytes) return false;
     const slot = Math.floor(offset / instructionBytes) - 1;
-    const bits = BigInt.asUintN(bundle.slotBits, this.#controlWord >> BigInt(slot * bundle.slotBits));
+    // As in a Frame, the last slot keeps the word's spare bits.
+    const rest = this.#controlWord >> BigInt(slot * bundle.slotBits);
+    const bits = slot === bundle.instructions - 1 ? rest : BigInt.asUintN(bundle.slotBits, rest);
     record[instructionBytes / 4] = Number(bits);
     return true;
   }
