@@ -17,7 +17,10 @@ const control: ControlLayout = {
 function architecture(name: string, sibling?: string): Architecture {
   return {
     name,
-    framing: { instructionBytes: 8, bundle: { instructions: 3, slotBits: 21 } },
+    framing: {
+      instructionBytes: 8,
+      bundle: { instructions: 3, slotBits: 21, padding: "[B------:R-:W-:Y:S00] NOP ;" },
+    },
     control,
     opcodeBits: "51-63",
     registers: {

@@ -12,7 +12,12 @@ export interface Framing {
    * Set where one control word precedes several instructions. An instruction's slot of that word
    * follows the instruction's own bits in its record.
    */
-  readonly bundle?: { readonly instructions: number; readonly slotBits: number };
+  readonly bundle?: {
+    readonly instructions: number;
+    readonly slotBits: number;
+    /** The line that completes a last bundle. */
+    readonly padding: string;
+  };
 }
 
 /** The lowest bit of each control field. All lie in one 32-bit word of the record. */

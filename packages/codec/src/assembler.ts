@@ -1,0 +1,342 @@
+import type { Diagnostic, HiddenOperand, Report } from "@warpsmith/core";
+import { overlaps, RECORD_WORDS, recordFromHex, sameRecord } from "./bits.ts";
+import { NO_SCOREBOARDS, STALL_MASK, STAY } from "./control.ts";
+import { CONTROL_LENGTH, parseControl } from "./control-parser.ts";
+import { Encoder } from "./encoder.ts";
+import type { Frame } from "./frame.ts";
+import { Annotations, registerIndex } from "./hidden-bits.ts";
+import type { InstructionSet } from "./instruction-set.ts";
+import { Mismatch } from "./mismatch.ts";
+import type { Form } from "./opcode.ts";
+import { registerName } from "./printer.ts";
+import type { Problem } from "./problem.ts";
+import { Literal, Scanner } from "./scanner.ts";
+import { inexactProblem, registerProblem, valueProblem } from "./value-problems.ts";
+import { Fit, setInteger } from "./values.ts";
+import type { Variant } from "./variant.ts";
+
+export interface AssemblerOptions {
+  /**
+   * "raw" encodes whatever the bits can hold, and only warns of what a real kernel must not do.
+   * It also takes lines without a control field.
+   */
+  readonly mode: "file" | "raw";
+  readonly report: Report;
+  /** The value of `` `(EXPR) ``, given "EXPR", and of `32@lo(EXPR)` or `32@hi(EXPR)`, given whole. */
+  readonly resolve?: (expression: string) => number | undefined;
+}
+
+/** What an assembler needs of a `Codec`. */
+interface Tables {
+  readonly instructions: InstructionSet;
+  readonly frame: Frame;
+}
+
+/** An instruction that loads a hidden operand's register. */
+interface Loader {
+  readonly operand: HiddenOperand;
+  readonly form: Form;
+  readonly bits: Uint32Array;
+  readonly position: number;
+  loaded?: { readonly register: number; readonly line: number };
+}
+
+const [OPEN_SQUARE, OPEN_BRACE, CLOSE_BRACE, SEMICOLON, DOT] = Array.from("[{};.", (c) => c.charCodeAt(0));
+const RAW_WORD = /^\.inst\s+0x([0-9a-f]+)/i;
+
+/** Encodes lines of `[control] text ;`, and reports what is wrong with them. */
+export class Assembler {
+  /** Whether a line so far had no control field, and was given the longest stall and no waits. */
+  assumedControl = false;
+  private readonly set: InstructionSet;
+  private readonly frame: Frame;
+  private readonly options: AssemblerOptions;
+  private readonly encoder: Encoder;
+  private readonly scanner = new Scanner();
+  private readonly annotations = new Annotations();
+  private readonly loaders: Loader[];
+  private line = 0;
+  private lineStart = 0;
+  private lineEnd = 0;
+  private failed = false;
+
+  constructor({ instructions, frame }: Tables, options: AssemblerOptions) {
+    this.set = instructions;
+    this.frame = frame;
+    this.options = options;
+    this.encoder = new Encoder(instructions);
+    this.loaders = instructions.target.hiddenOperands.flatMap((operand) => this.loaderOf(operand) ?? []);
+  }
+
+  /** Forgets which registers hold hidden operands. */
+  beginKernel(): void {
+    for (const loader of this.loaders) loader.loaded = undefined;
+  }
+
+  /**
+   * Encodes `source` from `start` to `end`, which is line number `line`, into record `index`.
+   * Returns false after reporting an error.
+   */
+  encode(
+    source: string,
+    start: number,
+    end: number,
+    line: number,
+    records: Uint32Array,
+    index: number,
+    address: number,
+  ): boolean {
+    this.scanner.open(source, end);
+    this.line = line;
+    this.lineStart = start;
+    this.lineEnd = end;
+    this.failed = false;
+    const first = this.scanner.skip(start);
+    if (this.scanner.peek(first) === DOT) this.rawWord(first, index);
+    else this.instruction(first, address);
+    if (this.failed) return false;
+    for (let word = 0; word < RECORD_WORDS; word++)
+      records[index * RECORD_WORDS + word] = this.encoder.bits[word];
+    return true;
+  }
+
+  private instruction(first: number, address: number): void {
+    const { scanner, encoder } = this;
+    let at = first;
+    let control = -1;
+    let opensPair = scanner.peek(at) === OPEN_BRACE;
+    if (opensPair) at = scanner.skip(at + 1);
+    if (scanner.peek(at) === OPEN_SQUARE) {
+      const parsed = parseControl(scanner.source, at, this.lineEnd, this.set.control.layout);
+      if (typeof parsed === "number") {
+        control = parsed;
+        at = scanner.skip(at + CONTROL_LENGTH);
+      } else {
+        this.report("error", parsed);
+        const close = scanner.source.indexOf("]", at);
+        if (close < 0 || close >= this.lineEnd) return;
+        at = scanner.skip(close + 1);
+      }
+    } else if (this.options.mode === "file") {
+      this.error(
+        "control-missing",
+        "the control field is missing",
+        "start the line with one, such as [B------:R-:W-:Y:S15]",
+        at,
+      );
+    }
+    if (!opensPair && scanner.peek(at) === OPEN_BRACE) {
+      opensPair = true;
+      at = scanner.skip(at + 1);
+    }
+
+    const operandsEnd = scanner.scan(at);
+    if (!this.resolveSymbols()) return;
+    const recipe = encoder.encode(scanner, address);
+    const form = encoder.form;
+    if (recipe === null || form === undefined) {
+      this.report("error", new Mismatch(this.set, encoder, scanner, address).problem());
+      return;
+    }
+    this.checkValues(form, recipe.variant);
+    if (control < 0) control = this.assumeControl(opensPair);
+    this.checkControl(control, opensPair, first);
+    this.set.control.write(encoder.bits, 0, control);
+    if (this.hiddenBits(operandsEnd, recipe.variant)) this.expectEnd(this.annotations.end);
+    if (this.loaders.length > 0) this.noteLoads(form);
+  }
+
+  private rawWord(first: number, index: number): void {
+    const match = RAW_WORD.exec(this.scanner.source.slice(first, this.lineEnd));
+    const { perGranule, instructionBytes } = this.frame;
+    const width = instructionBytes * 8 + (perGranule > 1 ? this.frame.slotWidth(index % perGranule) : 0);
+    if (!match) this.error("syntax", "expected an instruction", "a bare word is written `.inst 0x…`", first);
+    else if (BigInt(`0x${match[1]}`) >> BigInt(width) !== 0n) {
+      this.error(
+        "immediate-range",
+        `an instruction here has only ${width} bits`,
+        "shorten the number",
+        first,
+        first + match[0].length,
+      );
+    } else {
+      this.encoder.bits.set(recordFromHex(match[1].slice(-RECORD_WORDS * 8)));
+      this.expectEnd(this.scanner.skip(first + match[0].length));
+    }
+  }
+
+  private expectEnd(from: number): void {
+    const { scanner } = this;
+    let at = from;
+    if (scanner.peek(at) === SEMICOLON) at = scanner.skip(at + 1);
+    if (scanner.peek(at) === CLOSE_BRACE) at = scanner.skip(at + 1);
+    if (at < this.lineEnd) {
+      this.error(
+        "syntax",
+        "unexpected text after the instruction",
+        "write one instruction a line; comments start with //",
+        at,
+        this.lineEnd,
+      );
+    }
+  }
+
+  private resolveSymbols(): boolean {
+    const { scanner } = this;
+    let resolved = true;
+    for (let index = 0; index < scanner.count; index++) {
+      if (scanner.literal[index] !== Literal.symbol) continue;
+      const text = scanner.valueText(index);
+      const expression = text[0] === "`" ? text.slice(2, -1).trim() : text;
+      const value = this.options.resolve?.(expression);
+      if (value !== undefined) setInteger(scanner, index, BigInt(value));
+      else {
+        const hint = "define it as a label, or check its spelling";
+        this.report(
+          "error",
+          valueProblem(scanner, index, "unknown-label", `${expression} is not defined`, hint),
+        );
+        resolved = false;
+      }
+    }
+    return resolved;
+  }
+
+  private checkValues(form: Form, variant: Variant): void {
+    const { scanner, encoder } = this;
+    for (let index = 0; index < scanner.count; index++) {
+      const problem = registerProblem(scanner, index, form.fields[index], variant);
+      if (problem) this.report(this.options.mode === "raw" ? "warning" : "error", problem);
+      const fit = encoder.fits[index];
+      // Signedness changes nothing in 32-bit arithmetic, but a wider operation extends the value.
+      if (
+        fit === Fit.exact ||
+        (fit === Fit.wrapped && !variant.access.some((access) => access && access.width > 1))
+      )
+        continue;
+      this.report("warning", inexactProblem(scanner, index, form.fields[index], fit, encoder.bits));
+    }
+  }
+
+  private assumeControl(opensPair: boolean): number {
+    const { control } = this.set;
+    this.assumedControl = true;
+    if (opensPair) return NO_SCOREBOARDS | STAY;
+    if (!control.layout.yieldHidesReuse || !control.hasReuse(this.encoder.bits, 0))
+      return NO_SCOREBOARDS | STALL_MASK;
+    let stall = STALL_MASK;
+    while (control.layout.stallsNeedingYield.includes(stall)) stall--;
+    return NO_SCOREBOARDS | STAY | stall;
+  }
+
+  private checkControl(code: number, opensPair: boolean, at: number): void {
+    const { control } = this.set;
+    if (opensPair && !control.isDualIssue(code)) {
+      const hint = control.layout.dualIssue
+        ? "give the first of a pair -:S00, or remove the braces"
+        : "remove the braces";
+      this.error("control-dual-issue", "the brace says dual issue, but the control code does not", hint, at);
+    }
+    const drains = (code & (STAY | STALL_MASK)) === 0;
+    if (drains && control.layout.yieldHidesReuse && control.hasReuse(this.encoder.bits, 0)) {
+      this.error(
+        "control-reuse",
+        ".reuse is illegal with Y:S00",
+        "remove .reuse, or stall for at least one cycle",
+        at,
+        at + CONTROL_LENGTH,
+      );
+    }
+  }
+
+  private hiddenBits(from: number, variant: Variant): boolean {
+    const { annotations, encoder } = this;
+    const before = this.scanner.peek(from) === SEMICOLON ? undefined : encoder.bits.slice();
+    const problem = annotations.read(this.scanner, from, variant.form, encoder.bits, this.frame.recordBits);
+    if (problem) {
+      this.report("error", problem);
+      return false;
+    }
+    if (annotations.hasBits && before && !this.sameText(before, variant)) {
+      const hint = "remove the annotation, or undo the edit that it contradicts";
+      this.error(
+        "annotation",
+        "these bits would change the instruction",
+        hint,
+        annotations.start,
+        annotations.end,
+      );
+    }
+    for (const [name, field] of variant.form.hidden) {
+      if (annotations.named.includes(name) || overlaps(annotations.bitsMask, field.mask)) continue;
+      const loader = this.loaders.find(({ operand }) => operand.name === name);
+      const loaded = loader?.loaded;
+      const register = loaded?.register ?? registerIndex(field, loader?.operand.usual ?? "");
+      const usable = field.write(encoder.bits, 0, 0, register, 0) && (loaded || this.options.mode === "raw");
+      const text = registerName(field, register);
+      const guess = `; using ${text}${loaded ? `, which line ${loaded.line} loads` : ""}`;
+      this.report(usable ? "warning" : "error", {
+        code: "hidden-operand",
+        message: `the "${name}" register, which NVIDIA's text hides, is not given${usable ? guess : ""}`,
+        hint: `add \`&${name}=${text}\` before the semicolon, naming the register that holds it`,
+        start: this.scanner.nameStart,
+        end: this.scanner.nameEnd,
+      });
+    }
+    return true;
+  }
+
+  /** Whether the annotated bits still read as the line does. */
+  private sameText(before: Uint32Array, variant: Variant): boolean {
+    const { bits } = this.encoder;
+    const { control } = this.set;
+    const after = this.set.fullVariantOf(bits, 0);
+    if (
+      !after ||
+      after.skeleton() !== variant.skeleton() ||
+      control.read(bits, 0) !== control.read(before, 0)
+    )
+      return false;
+    return after.fields.every(
+      (field, index) => field.value(bits, 0) === variant.fields[index].value(before, 0),
+    );
+  }
+
+  private loaderOf(operand: HiddenOperand): Loader | undefined {
+    const { scanner, encoder } = this;
+    const text = operand.loadedBy.replace("%", operand.usual);
+    scanner.open(text, text.length);
+    scanner.scan(0);
+    if (!encoder.encode(scanner, 0) || !encoder.form) return undefined;
+    const position = scanner.start.indexOf(operand.loadedBy.indexOf("%"));
+    return { operand, form: encoder.form, bits: encoder.bits.slice(), position };
+  }
+
+  private noteLoads(form: Form): void {
+    for (const loader of this.loaders) {
+      if (loader.form !== form) continue;
+      const field = form.fields[loader.position];
+      const register = field.read(this.encoder.bits, 0, 0);
+      field.write(loader.bits, 0, 0, register, 0);
+      this.set.control.write(loader.bits, 0, this.set.control.read(this.encoder.bits, 0));
+      if (sameRecord(loader.bits, 0, this.encoder.bits, 0)) loader.loaded = { register, line: this.line };
+    }
+  }
+
+  private error(code: string, message: string, hint: string, start: number, end = start + 1): void {
+    this.report("error", { code, message, hint, start, end });
+  }
+
+  private report(severity: Diagnostic["severity"], { code, message, hint, start, end }: Problem): void {
+    const { source } = this.scanner;
+    const lineStart = this.lineStart === 0 ? 0 : source.lastIndexOf("\n", this.lineStart - 1) + 1;
+    const at = {
+      line: this.line,
+      column: start - lineStart + 1,
+      length: end - start,
+      source: source.slice(lineStart, this.lineEnd),
+    };
+    this.failed ||= severity === "error";
+    this.options.report({ severity, code, message, hint, at });
+  }
+}

@@ -1,0 +1,102 @@
+import type { Control, ControlLayout } from "@warpsmith/core";
+import { maskOf, type Words } from "./bits.ts";
+
+/*
+ * Inside the codec a control code is one number, whatever its place in the record:
+ * stall in bits 0-3, "do not yield" in 4, the write and read scoreboards in 5-7 and 8-10, and the
+ * wait mask in 11-16.
+ */
+export const STALL_MASK = 15;
+export const STAY = 1 << 4;
+export const WRITE_SHIFT = 5;
+export const READ_SHIFT = 8;
+export const WAIT_SHIFT = 11;
+export const NO_SCOREBOARD = 7;
+export const SCOREBOARDS = 6;
+export const NO_SCOREBOARDS: number = (NO_SCOREBOARD << WRITE_SHIFT) | (NO_SCOREBOARD << READ_SHIFT);
+
+/** Reads and writes control codes where an architecture keeps them. */
+export class ControlBits {
+  readonly layout: ControlLayout;
+  /** Without the reuse flags, which belong to the operands. */
+  readonly mask: Int32Array;
+  readonly reuseMask: Int32Array;
+  private readonly word: number;
+
+  constructor(layout: ControlLayout) {
+    this.layout = layout;
+    this.word = layout.stall >> 5;
+    this.mask = new Int32Array(4);
+    this.write(this.mask, 0, -1);
+    this.reuseMask = maskOf(Array.from({ length: layout.reuseBits }, (_, slot) => layout.reuse + slot));
+  }
+
+  read(words: Words, base: number): number {
+    const word = words[base + this.word];
+    const layout = this.layout;
+    return (
+      ((word >>> layout.stall) & STALL_MASK) |
+      (((word >>> layout.yield) & 1) * STAY) |
+      (((word >>> layout.writeScoreboard) & 7) << WRITE_SHIFT) |
+      (((word >>> layout.readScoreboard) & 7) << READ_SHIFT) |
+      (((word >>> layout.waitMask) & 63) << WAIT_SHIFT)
+    );
+  }
+
+  write(words: Words, base: number, control: number): void {
+    const layout = this.layout;
+    words[base + this.word] =
+      (words[base + this.word] & ~this.mask[this.word]) |
+      ((control & STALL_MASK) << layout.stall) |
+      ((control & STAY ? 1 : 0) << layout.yield) |
+      (((control >> WRITE_SHIFT) & 7) << layout.writeScoreboard) |
+      (((control >> READ_SHIFT) & 7) << layout.readScoreboard) |
+      (((control >> WAIT_SHIFT) & 63) << layout.waitMask);
+  }
+
+  hasReuse(words: Words, base: number): boolean {
+    return (words[base + this.word] & this.reuseMask[this.word]) !== 0;
+  }
+
+  isDualIssue(control: number): boolean {
+    return this.layout.dualIssue && (control & (STAY | STALL_MASK)) === STAY;
+  }
+}
+
+/** NVIDIA's text has a space before the semicolon unless there is no scheduling at all. */
+export function hasScheduling(control: number): boolean {
+  return (control & ~NO_SCOREBOARDS) !== 0;
+}
+
+export function unpackControl(control: number): Control {
+  const scoreboard = (shift: number): number | null => {
+    const index = (control >> shift) & 7;
+    return index === NO_SCOREBOARD ? null : index;
+  };
+  return {
+    stall: control & STALL_MASK,
+    yield: (control & STAY) === 0,
+    writeScoreboard: scoreboard(WRITE_SHIFT),
+    readScoreboard: scoreboard(READ_SHIFT),
+    waitMask: control >> WAIT_SHIFT,
+  };
+}
+
+/** Such as `[B0-2---:R-:W3:Y:S04]`. */
+export function formatControl(control: Control): string {
+  let waits = "";
+  for (let index = 0; index < SCOREBOARDS; index++) waits += (control.waitMask >> index) & 1 ? index : "-";
+  const scoreboards = `R${control.readScoreboard ?? "-"}:W${control.writeScoreboard ?? "-"}`;
+  return `[B${waits}:${scoreboards}:${control.yield ? "Y" : "-"}:S${String(control.stall).padStart(2, "0")}]`;
+}
+
+const controlTexts = new Map<number, string>();
+
+export function controlText(control: number): string {
+  let text = controlTexts.get(control);
+  if (text === undefined) {
+    text = formatControl(unpackControl(control));
+    controlTexts.set(control, text);
+  }
+  return text;
+}

@@ -1,0 +1,99 @@
+import { RECORD_WORDS } from "./bits.ts";
+import type { InstructionSet } from "./instruction-set.ts";
+import type { Form } from "./opcode.ts";
+import { MAX_VALUES, type Scanner } from "./scanner.ts";
+import { type Candidate, candidatesFor, type Recipe } from "./spelling.ts";
+import { Fit, storeValue } from "./values.ts";
+
+const MAX_SPELLINGS = 1 << 15;
+
+interface Spelling {
+  readonly skeleton: Uint8Array;
+  readonly candidates: readonly Candidate[];
+  /** Another with the same hash. */
+  readonly next: Spelling | undefined;
+}
+
+/** Turns scanned text into bits. The result depends on the text and address alone, never on history. */
+export class Encoder {
+  /** The last instruction encoded, without a control code. */
+  readonly bits: Uint32Array = new Uint32Array(RECORD_WORDS);
+  /** For each of its values, a `Fit`. */
+  readonly fits: Uint8Array = new Uint8Array(MAX_VALUES);
+  /** The worst of those. */
+  worstFit = 0;
+  /** The form whose fields they went into. */
+  form: Form | undefined;
+  private readonly set: InstructionSet;
+  private readonly spellings = new Map<number, Spelling>();
+  private readonly earlier = new Uint32Array(RECORD_WORDS);
+
+  constructor(set: InstructionSet) {
+    this.set = set;
+  }
+
+  encode(scanner: Scanner, address: number): Recipe | null {
+    const candidates = this.candidates(scanner);
+    return (
+      this.first(candidates, scanner, address, Fit.anyNaN, false) ??
+      this.first(candidates, scanner, address, Fit.rounded, false) ??
+      this.first(candidates, scanner, address, Fit.rounded, true)
+    );
+  }
+
+  candidates(scanner: Scanner): readonly Candidate[] {
+    const { skeleton, length } = scanner;
+    let hash = 0;
+    for (let at = 0; at < length; at++) hash = (Math.imul(hash, 31) + skeleton[at]) & 0x3fffffff;
+    const head = this.spellings.get(hash);
+    for (let known = head; known !== undefined; known = known.next) {
+      let same = known.skeleton.length === length;
+      for (let at = 0; same && at < length; at++) same = known.skeleton[at] === skeleton[at];
+      if (same) return known.candidates;
+    }
+    if (this.spellings.size === MAX_SPELLINGS) this.spellings.clear();
+    const candidates = candidatesFor(this.set, scanner.skeletonText());
+    this.spellings.set(hash, { skeleton: skeleton.slice(0, length), candidates, next: head });
+    return candidates;
+  }
+
+  /** Sets `bits` to the form's fields. Returns the first value that fits worse than `tolerated`, or -1. */
+  storeFields(form: Form, scanner: Scanner, address: number, tolerated: number): number {
+    const { bits, earlier } = this;
+    bits[0] = bits[1] = bits[2] = bits[3] = 0;
+    this.worstFit = Fit.exact;
+    for (let index = 0; index < form.fields.length; index++) {
+      if (form.sharesBits) earlier.set(bits);
+      const fit = storeValue(scanner, index, form.fields[index], form.bracketed[index], bits, address);
+      this.fits[index] = fit;
+      if (fit > this.worstFit) this.worstFit = fit;
+      if (fit > tolerated || (form.sharesBits && this.overwrote(form, index))) return index;
+    }
+    return -1;
+  }
+
+  private overwrote(form: Form, index: number): boolean {
+    return form.fields
+      .slice(0, index)
+      .some(({ mask }) => mask.some((bits, word) => bits & (this.bits[word] ^ this.earlier[word])));
+  }
+
+  private first(
+    candidates: readonly Candidate[],
+    scanner: Scanner,
+    address: number,
+    tolerated: number,
+    loose: boolean,
+  ): Recipe | null {
+    for (let at = 0; at < candidates.length; at++) {
+      const candidate = candidates[at];
+      if (this.storeFields(candidate.form, scanner, address, tolerated) >= 0) continue;
+      const recipe = candidate.recipeFor(this.bits, loose);
+      if (recipe === null) continue;
+      for (let word = 0; word < RECORD_WORDS; word++) this.bits[word] |= recipe.bits[word];
+      this.form = candidate.form;
+      return recipe;
+    }
+    return null;
+  }
+}

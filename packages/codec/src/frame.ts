@@ -1,0 +1,108 @@
+import { type Framing, InputError } from "@warpsmith/core";
+import { RECORD_WORDS } from "./bits.ts";
+
+const TWO_TO_32 = 2 ** 32;
+
+/** Converts between a code section's bytes and instruction records. */
+export class Frame {
+  /** Code is a whole number of granules of this many bytes. */
+  readonly granule: number;
+  readonly perGranule: number;
+  readonly instructionBytes: number;
+  /** Bits of a record that are stored. */
+  readonly recordBits: number;
+  private readonly slotBits: number;
+  private readonly controlBytes: number;
+
+  constructor({ instructionBytes, bundle }: Framing) {
+    this.instructionBytes = instructionBytes;
+    this.perGranule = bundle?.instructions ?? 1;
+    this.slotBits = bundle?.slotBits ?? 0;
+    this.controlBytes = bundle ? 8 : 0;
+    this.granule = this.controlBytes + this.perGranule * instructionBytes;
+    this.recordBits = instructionBytes * 8 + this.slotBits;
+  }
+
+  addressOf(index: number): number {
+    if (this.controlBytes === 0) return index * this.instructionBytes;
+    const slot = index % this.perGranule;
+    return (
+      ((index - slot) / this.perGranule) * this.granule + this.controlBytes + slot * this.instructionBytes
+    );
+  }
+
+  /** What a branch to the instruction says: the bundle's address, if it is the first there. */
+  entryAddressOf(index: number): number {
+    return this.addressOf(index) - (index % this.perGranule === 0 ? this.controlBytes : 0);
+  }
+
+  /** Takes an instruction's own address or its entry address. */
+  indexAt(address: number): number | undefined {
+    if (address < 0 || address % this.instructionBytes !== 0) return undefined;
+    const within = Math.max(0, (address % this.granule) - this.controlBytes);
+    return Math.floor(address / this.granule) * this.perGranule + within / this.instructionBytes;
+  }
+
+  sizeOf(count: number): number {
+    return Math.ceil(count / this.perGranule) * this.granule;
+  }
+
+  /** The last slot also keeps the control word's spare bits, so that none is lost. */
+  slotWidth(slot: number): number {
+    return slot === this.perGranule - 1 ? this.controlBytes * 8 - slot * this.slotBits : this.slotBits;
+  }
+
+  unpack(code: Uint8Array): Uint32Array {
+    const extra = code.length % this.granule;
+    if (extra !== 0) {
+      throw new InputError({
+        code: "code-size",
+        message: `the code ends ${extra} bytes into a group of ${this.granule}`,
+        hint: "check that the file is whole and that the architecture is right",
+        at: { section: "code", offset: code.length - extra },
+      });
+    }
+    const words = new Uint32Array(code.length / 4);
+    new Uint8Array(words.buffer).set(code);
+    if (this.controlBytes === 0) return words;
+
+    const records = new Uint32Array((code.length / this.granule) * this.perGranule * RECORD_WORDS);
+    for (let from = 0, to = 0; from < words.length; from += this.granule / 4) {
+      for (let slot = 0; slot < this.perGranule; slot++, to += RECORD_WORDS) {
+        const start = slot * this.slotBits;
+        const control =
+          start >= 32
+            ? words[from + 1] >>> (start - 32)
+            : (words[from] >>> start) | (start === 0 ? 0 : words[from + 1] << (32 - start));
+        records[to] = words[from + 2 + slot * 2];
+        records[to + 1] = words[from + 3 + slot * 2];
+        records[to + 2] = control & ((1 << this.slotWidth(slot)) - 1);
+      }
+    }
+    return records;
+  }
+
+  /** `records` must fill whole granules. */
+  pack(records: Uint32Array): Uint8Array {
+    if (this.controlBytes === 0) return new Uint8Array(records.slice().buffer);
+    const count = records.length / RECORD_WORDS;
+    if (count % this.perGranule !== 0)
+      throw new RangeError(`${count} instructions do not fill their bundles`);
+
+    const words = new Uint32Array(this.sizeOf(count) / 4);
+    for (let from = 0, to = 0; from < records.length; to += this.granule / 4) {
+      for (let slot = 0; slot < this.perGranule; slot++, from += RECORD_WORDS) {
+        const control = records[from + 2];
+        if (control >>> this.slotWidth(slot) !== 0 || records[from + 3] !== 0) {
+          throw new RangeError(`instruction ${from / RECORD_WORDS} has bits that its slot cannot hold`);
+        }
+        const shifted = control * 2 ** (slot * this.slotBits);
+        words[to] |= shifted % TWO_TO_32;
+        words[to + 1] |= Math.floor(shifted / TWO_TO_32);
+        words[to + 2 + slot * 2] = records[from];
+        words[to + 3 + slot * 2] = records[from + 1];
+      }
+    }
+    return new Uint8Array(words.buffer);
+  }
+}

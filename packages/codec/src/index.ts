@@ -1,0 +1,10 @@
+export { Assembler, type AssemblerOptions } from "./assembler.ts";
+export { RECORD_WORDS } from "./bits.ts";
+export { Codec, type NumberSite } from "./codec.ts";
+export { formatControl } from "./control.ts";
+export type { EditableLine } from "./editable.ts";
+export { Frame } from "./frame.ts";
+export { type ListedInstruction, type ListingOptions, ListingReader, readListing } from "./listing-reader.ts";
+export { type ListCodeOptions, listCode } from "./listing-writer.ts";
+export { loadTarget } from "./load-target.ts";
+export { assembleRaw } from "./raw-assembler.ts";

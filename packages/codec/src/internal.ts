@@ -1,0 +1,9 @@
+// What `@warpsmith/learn` shares with the codec. Not a stable interface.
+export * from "./bits.ts";
+export * from "./choice.ts";
+export * from "./control.ts";
+export * from "./field.ts";
+export * from "./float.ts";
+export { extendTable } from "./load-target.ts";
+export * from "./scanner.ts";
+export * from "./skeleton.ts";

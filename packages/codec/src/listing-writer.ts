@@ -1,0 +1,194 @@
+import { RECORD_WORDS } from "./bits.ts";
+import { ByteSink, type PackedText, packText } from "./byte-sink.ts";
+import type { Codec } from "./codec.ts";
+import { controlText, hasScheduling } from "./control.ts";
+import { rawWordText } from "./editable.ts";
+import { readFields } from "./field-map.ts";
+import { instructionText, MAX_TEXT, writeBody } from "./printer.ts";
+import { hexText } from "./problem.ts";
+
+export interface ListCodeOptions {
+  /** cuobjdump adds each word in hexadecimal. `nvdisasm -b` marks dual issue with braces. */
+  readonly style: "cuobjdump" | "nvdisasm";
+  /** Adds each control field. */
+  readonly control?: boolean;
+  /** Adds a comment line for each field. */
+  readonly bits?: boolean;
+  /** Keeps the instructions whose text matches. */
+  readonly filter?: RegExp;
+  readonly onUnknown?: (address: number) => void;
+  /** A remark on an instruction, printed at the end of its line. */
+  readonly comment?: (index: number) => string | undefined;
+}
+
+const CHUNK_BYTES = 1 << 18;
+const GUARD_COLUMNS = 19;
+const BRACE_COLUMN = 9;
+const ADDRESS_OPEN = packText("        /*");
+const ADDRESS_CLOSE = packText("*/");
+const HEX_OPEN = packText("/* 0x");
+const HEX_CLOSE = packText(" */");
+const PAIR_CLOSE = packText("        }");
+const [SPACE, SEMICOLON, NEWLINE, OPEN_BRACE] = Array.from(" ;\n{", (character) => character.charCodeAt(0));
+
+// One pair of buffers serves every call: a library has thousands of small kernels.
+let spareSinks: [lines: ByteSink, out: ByteSink] | undefined;
+
+const packedControls = new Map<number, PackedText>();
+
+function packedControl(control: number): PackedText {
+  let text = packedControls.get(control);
+  if (text === undefined) {
+    text = packText(`  ${controlText(control)}`);
+    packedControls.set(control, text);
+  }
+  return text;
+}
+
+/** Lays out one code section. The hex column depends on the widest line, so text is written first. */
+class SectionListing {
+  private readonly codec: Codec;
+  private readonly options: ListCodeOptions;
+  private readonly code: DataView;
+  private readonly records: Uint32Array;
+  readonly count: number;
+  private readonly lines: ByteSink;
+  /** Where each instruction's line ends in `lines`. One that is filtered out is empty. */
+  private readonly ends: Uint32Array;
+  private widest = 0;
+  private inPair = false;
+
+  constructor(codec: Codec, code: Uint8Array, options: ListCodeOptions, lines: ByteSink) {
+    this.codec = codec;
+    this.options = options;
+    this.code = new DataView(code.buffer, code.byteOffset, code.byteLength);
+    this.records = codec.frame.unpack(code);
+    this.count = this.records.length / RECORD_WORDS;
+    this.lines = lines;
+    this.ends = new Uint32Array(this.count + 1);
+    lines.length = 0;
+    for (let index = 0; index < this.count; index++) {
+      if (options.filter === undefined || this.matches(options.filter, index)) this.writeText(index);
+      this.ends[index + 1] = lines.length;
+    }
+  }
+
+  private matches(filter: RegExp, index: number): boolean {
+    const base = index * RECORD_WORDS;
+    const address = this.codec.frame.addressOf(index);
+    const variant = this.codec.instructions.shownVariantOf(this.records, base);
+    const text = variant
+      ? instructionText(variant, this.records, base, address)
+      : rawWordText(this.codec.frame, this.records, base);
+    if (text.search(filter) >= 0) return true;
+    // It might have matched, had the tables known it.
+    if (!variant) this.options.onUnknown?.(address);
+    return false;
+  }
+
+  private writeText(index: number): void {
+    const { lines, records, options } = this;
+    const { instructions, frame } = this.codec;
+    const base = index * RECORD_WORDS;
+    const address = frame.addressOf(index);
+    const control = instructions.control.read(records, base);
+    const variant = instructions.shownVariantOf(records, base);
+    const start = lines.length;
+    lines.reserve(MAX_TEXT);
+    lines.packed(ADDRESS_OPEN);
+    lines.hex(address, 4);
+    lines.packed(ADDRESS_CLOSE);
+    if (options.control && variant !== null) lines.packed(packedControl(control));
+
+    const closesPair = this.inPair;
+    const showsPairs = options.style === "nvdisasm" && options.filter === undefined && index + 1 < this.count;
+    this.inPair = showsPairs && !closesPair && variant !== null && instructions.control.isDualIssue(control);
+    const indentStart = lines.length;
+    if (variant === null) {
+      options.onUnknown?.(address);
+      lines.spaces(GUARD_COLUMNS);
+      lines.text(rawWordText(frame, records, base));
+      lines.reserve(MAX_TEXT);
+    } else {
+      lines.spaces(GUARD_COLUMNS - variant.guardOverhang);
+      if (this.inPair) lines.bytes[indentStart + BRACE_COLUMN] = OPEN_BRACE;
+      lines.packed(variant.packedGuard);
+      writeBody(lines, variant, records, base, address);
+    }
+    if (variant === null || (hasScheduling(control) && !variant.marked)) lines.byte(SPACE);
+    if (closesPair) lines.packed(PAIR_CLOSE);
+    else lines.byte(SEMICOLON);
+    if (lines.length - start > this.widest) this.widest = lines.length - start;
+  }
+
+  /** Writes instructions from `first` until `out` holds a chunk. Returns the next one. */
+  writeChunk(out: ByteSink, first: number): number {
+    const { frame } = this.codec;
+    const { options } = this;
+    const showsHex = options.style === "cuobjdump";
+    const showsControlWords = showsHex && frame.perGranule > 1 && options.filter === undefined;
+    const column = this.widest + 2;
+    let index = first;
+    for (; index < this.count && out.length < CHUNK_BYTES; index++) {
+      const start = this.ends[index];
+      const end = this.ends[index + 1];
+      if (start === end) continue;
+      const address = frame.addressOf(index);
+      out.reserve(4 * MAX_TEXT);
+      if (showsControlWords && index % frame.perGranule === 0)
+        this.writeHexLine(out, column, frame.entryAddressOf(index));
+      out.copy(this.lines.view, start, end);
+      if (showsHex) this.writeHex(out, column - (end - start), address);
+      if (options.comment !== undefined) writeComment(out, options.comment(index));
+      out.byte(NEWLINE);
+      if (showsHex && frame.instructionBytes > 8) this.writeHexLine(out, column, address + 8);
+      if (options.bits) this.writeFields(out, index, address);
+    }
+    return index;
+  }
+
+  private writeHex(out: ByteSink, indent: number, offset: number): void {
+    out.spaces(indent);
+    out.packed(HEX_OPEN);
+    out.hexWord(this.code.getInt32(offset + 4, true));
+    out.hexWord(this.code.getInt32(offset, true));
+    out.packed(HEX_CLOSE);
+  }
+
+  private writeHexLine(out: ByteSink, indent: number, offset: number): void {
+    this.writeHex(out, indent, offset);
+    out.byte(NEWLINE);
+  }
+
+  private writeFields(out: ByteSink, index: number, address: number): void {
+    for (const { role, bits, value, text } of readFields(
+      this.codec.instructions,
+      this.records,
+      index * RECORD_WORDS,
+      address,
+    ) ?? []) {
+      out.text(
+        `${`${" ".repeat(35)}// ${role.padEnd(11)}${bits.padEnd(15)} ${hexText(value).padEnd(11)} ${text}`.trimEnd()}\n`,
+      );
+    }
+  }
+}
+
+function writeComment(out: ByteSink, comment: string | undefined): void {
+  if (comment) out.text(`  // ${comment.replace(/\p{Cc}/gu, " ")}`);
+  out.reserve(2 * MAX_TEXT);
+}
+
+/** The instruction lines of one code section, in chunks of bytes. Each is valid until the next. */
+export function* listCode(codec: Codec, code: Uint8Array, options: ListCodeOptions): Iterable<Uint8Array> {
+  const sinks = spareSinks ?? [new ByteSink(CHUNK_BYTES), new ByteSink(2 * CHUNK_BYTES)];
+  const [lines, out] = sinks;
+  spareSinks = undefined;
+  const listing = new SectionListing(codec, code, options, lines);
+  for (let index = 0; index < listing.count; ) {
+    out.length = 0;
+    index = listing.writeChunk(out, index);
+    if (out.length > 0) yield out.bytes.subarray(0, out.length);
+  }
+  spareSinks = sinks;
+}

@@ -1,0 +1,172 @@
+import { type FormEntry, InputError, type OpcodeEntry, type Target } from "@warpsmith/core";
+import { addMask, maskOf, parseRanges, RECORD_WORDS, recordFromHex } from "./bits.ts";
+import { Choice, type Input } from "./choice.ts";
+import { Field } from "./field.ts";
+
+export type Part = string | Field | Choice;
+
+/** Builds a table's fields and choices when they are first needed. */
+export class Definitions {
+  readonly target: Target;
+  private readonly built = new Map<string, Field | Choice>();
+
+  constructor(target: Target) {
+    this.target = target;
+  }
+
+  named(name: string): Field | Choice {
+    let part = this.built.get(name);
+    if (part) return part;
+    const { fields, choices } = this.target.table;
+    if (Object.hasOwn(fields, name)) part = new Field(fields[name], this.target.registers);
+    else if (Object.hasOwn(choices, name)) part = new Choice(choices[name]);
+    else throw this.invalid(`it uses "${name}" without defining it`);
+    this.built.set(name, part);
+    return part;
+  }
+
+  choice(name: string): Choice {
+    const part = this.named(name);
+    if (part instanceof Choice) return part;
+    throw this.invalid(`"${name}" is not a choice`);
+  }
+
+  field(name: string): Field {
+    const part = this.named(name);
+    if (part instanceof Field) return part;
+    throw this.invalid(`"${name}" is not a field`);
+  }
+
+  /** A word that stands for itself, or `<name>` for a choice. */
+  textOrChoice(word: string): string | Choice {
+    return word.startsWith("<") ? this.choice(word.slice(1, -1)) : word;
+  }
+
+  invalid(reason: string): InputError {
+    return new InputError({
+      code: "table-invalid",
+      message: `the table for ${this.target.name} is damaged: ${reason}`,
+      hint: "regenerate it with `warpsmith learn`",
+    });
+  }
+}
+
+const MODIFIERS_MARK = "<*>";
+
+export function mnemonicOf(form: FormEntry): string {
+  return form.text.slice(0, form.text.indexOf(MODIFIERS_MARK));
+}
+
+/** One operand list of an opcode. */
+export class Form {
+  readonly opcode: Opcode;
+  readonly entry: FormEntry;
+  readonly index: number;
+  readonly mnemonic: string;
+  /** What follows the modifiers. */
+  readonly parts: readonly Part[];
+  readonly fields: readonly Field[];
+  /** For each field, whether it stands in brackets. */
+  readonly bracketed: readonly boolean[];
+  readonly fieldMask: Int32Array = new Int32Array(RECORD_WORDS);
+  /** Whether two operands are stored in the same bits. */
+  readonly sharesBits: boolean;
+  readonly hidden: readonly (readonly [name: string, field: Field])[];
+  readonly access: readonly (string | Choice)[];
+  readonly implicit: string | Choice | undefined;
+  readonly hasTarget: boolean;
+
+  constructor(opcode: Opcode, index: number, definitions: Definitions) {
+    const entry = opcode.entry.forms[index];
+    this.opcode = opcode;
+    this.entry = entry;
+    this.index = index;
+    this.mnemonic = mnemonicOf(entry);
+    this.parts = entry.text
+      .slice(this.mnemonic.length + MODIFIERS_MARK.length)
+      .split(/[<>]/)
+      .map((piece, at) => (at % 2 ? definitions.named(piece) : piece))
+      .filter((part) => part !== "");
+    this.fields = this.parts.filter((part) => part instanceof Field);
+    this.bracketed = bracketedFields(this.parts);
+    for (const field of this.fields) addMask(this.fieldMask, field.mask);
+    const bits = this.fields.flatMap((field) => field.bits);
+    this.sharesBits = new Set(bits).size < bits.length;
+    this.hidden = Object.entries(entry.hidden ?? {}).map(([name, field]) => [name, definitions.field(field)]);
+    this.access = entry.access ? entry.access.split(" ").map((word) => definitions.textOrChoice(word)) : [];
+    this.implicit = entry.implicit === undefined ? undefined : definitions.textOrChoice(entry.implicit);
+    this.hasTarget = this.fields.some((field) => field.relative);
+  }
+
+  /** What the compiler puts in the bits that text with these modifiers leaves open. */
+  fill(modifiers: string): Int32Array {
+    const { fills, fill = "" } = this.entry;
+    return recordFromHex(fills && Object.hasOwn(fills, modifiers) ? fills[modifiers] : fill);
+  }
+}
+
+function bracketedFields(parts: readonly Part[]): boolean[] {
+  const bracketed: boolean[] = [];
+  let depth = 0;
+  for (const part of parts) {
+    if (part instanceof Field) bracketed.push(depth > 0);
+    else {
+      const text = typeof part === "string" ? part : part.texts[0];
+      depth += text.split("[").length - text.split("]").length;
+    }
+  }
+  return bracketed;
+}
+
+/** The bits that an opcode's pattern fixes, and their values. */
+export function patternBits(pattern: string, opcodeBits: string): { mask: Int32Array; value: Int32Array } {
+  const bits = parseRanges(opcodeBits).reverse();
+  return {
+    mask: maskOf(bits.filter((_, at) => pattern[at] !== "x")),
+    value: maskOf(bits.filter((_, at) => pattern[at] === "1")),
+  };
+}
+
+/** Every value of the opcode bits that a pattern matches. */
+export function patternKeys(pattern: string): number[] {
+  const open = pattern.indexOf("x");
+  if (open < 0) return [Number.parseInt(pattern, 2)];
+  return ["0", "1"].flatMap((bit) => patternKeys(pattern.slice(0, open) + bit + pattern.slice(open + 1)));
+}
+
+/** A table entry, ready for use. */
+export class Opcode {
+  readonly entry: OpcodeEntry;
+  readonly fixed: { readonly mask: Int32Array; readonly value: Int32Array };
+  readonly guard: Choice;
+  readonly modifiers: readonly Choice[];
+  readonly requires: readonly Choice[];
+  readonly select: Choice;
+  readonly forms: readonly Form[];
+  /** Two words that agree on these bits, and on `specials`, differ only in their fields' values. */
+  readonly textMask: Int32Array;
+  readonly specials: readonly Input[];
+
+  constructor(entry: OpcodeEntry, definitions: Definitions) {
+    this.entry = entry;
+    this.fixed = patternBits(entry.pattern, definitions.target.opcodeBits);
+    this.guard = definitions.choice(entry.guard);
+    this.modifiers = entry.modifiers.map((name) => definitions.choice(name));
+    this.requires = entry.requires.map((name) => definitions.choice(name));
+    this.select = definitions.choice(entry.select);
+    this.forms = entry.forms.map((_, index) => new Form(this, index, definitions));
+    if (this.select.texts.some((text) => !this.forms[Number(text)])) {
+      throw definitions.invalid(`"${entry.select}" selects a form that does not exist`);
+    }
+
+    const ofForms = this.forms.flatMap((form) => [...form.parts, ...form.access, form.implicit]);
+    const inputs = new Set(
+      [this.guard, this.select, ...this.modifiers, ...this.requires, ...ofForms]
+        .filter((part) => part instanceof Choice)
+        .flatMap((choice) => choice.inputs),
+    );
+    this.textMask = this.fixed.mask.slice();
+    for (const input of inputs) if (input.isBit) addMask(this.textMask, input.mask);
+    this.specials = [...inputs].filter((input) => !input.isBit);
+  }
+}

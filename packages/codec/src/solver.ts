@@ -1,0 +1,101 @@
+import { bitsOf, countBits, flipBit, RECORD_WORDS } from "./bits.ts";
+import { type Choice, type Input, rowOf } from "./choice.ts";
+
+/** A choice, and the index of the text that it must give. */
+export type Demand = readonly [choice: Choice, text: number];
+
+/** Bits decided so far. */
+export interface PartialWord {
+  readonly known: readonly number[];
+  readonly value: readonly number[];
+  /** Inputs that must end up with none of their listed values. */
+  readonly unlisted: readonly Input[];
+}
+
+/** Real tables need a few dozen steps. This only ends a hopeless search. */
+const MAX_STEPS = 20_000;
+
+/** Finds bits for which each choice gives its text, departing from `fill` as little as it can. */
+export class Solver {
+  private readonly demands: readonly Demand[];
+  private readonly fill: Int32Array;
+  private readonly ordinary: ReadonlySet<Input>;
+  private steps = 0;
+
+  /** Inputs in `ordinary` are taken to have none of their listed values, whatever their bits are. */
+  constructor(demands: readonly Demand[], fill: Int32Array, ordinary: ReadonlySet<Input>) {
+    const rowCount = ([choice, text]: Demand): number => choice.rowsOfText[text].length;
+    this.demands = demands.toSorted((a, b) => rowCount(a) - rowCount(b));
+    this.fill = fill;
+    this.ordinary = ordinary;
+  }
+
+  solve(partial: PartialWord, next = 0): Int32Array | undefined {
+    if (next === this.demands.length) return this.finish(partial);
+    if (++this.steps > MAX_STEPS) return undefined;
+    const [choice, text] = this.demands[next];
+
+    const filled = this.complete(partial);
+    const rows = choice.rowsOfText[text];
+    const current =
+      this.ordinary.size === 0 && choice.pick(filled, 0) === text ? rowOf(choice.inputs, filled, 0) : -1;
+    const unchanged = current < 0 ? undefined : this.apply(partial, choice, current);
+    const direct = unchanged && this.solve(unchanged, next + 1);
+    if (direct) return direct;
+
+    const options = rows
+      .map((row) => (row === current ? undefined : this.apply(partial, choice, row)))
+      .filter((option) => option !== undefined)
+      .map((option) => ({ option, distance: this.distance(option) }))
+      .sort((a, b) => a.distance - b.distance);
+    for (const { option } of options) {
+      const word = this.solve(option, next + 1);
+      if (word) return word;
+    }
+    return undefined;
+  }
+
+  private complete({ known, value }: PartialWord): Int32Array {
+    return this.fill.map((bits, word) => value[word] | (bits & ~known[word]));
+  }
+
+  private distance({ known, value }: PartialWord): number {
+    return value.reduce((sum, bits, word) => sum + countBits((bits ^ this.fill[word]) & known[word]), 0);
+  }
+
+  private apply(partial: PartialWord, choice: Choice, row: number): PartialWord | undefined {
+    const known = [...partial.known];
+    const value = [...partial.value];
+    let unlisted = partial.unlisted;
+    let rest = row;
+    for (const input of choice.inputs) {
+      const digit = rest % input.radix;
+      rest = (rest - digit) / input.radix;
+      if (this.ordinary.has(input)) {
+        if (digit !== 0) return undefined;
+      } else if (digit === 0 && !input.isBit) {
+        if (input.mask.some((bits, word) => bits & ~known[word])) unlisted = [...unlisted, input];
+        else if (input.digit(Int32Array.from(value), 0) !== 0) return undefined;
+      } else {
+        for (let word = 0; word < RECORD_WORDS; word++) {
+          const wanted = digit === 0 ? 0 : input.patterns[(digit - 1) * RECORD_WORDS + word];
+          if ((wanted ^ value[word]) & known[word] & input.mask[word]) return undefined;
+          known[word] |= input.mask[word];
+          value[word] |= wanted;
+        }
+      }
+    }
+    return { known, value, unlisted };
+  }
+
+  private finish(partial: PartialWord): Int32Array | undefined {
+    const word = this.complete(partial);
+    for (const input of partial.unlisted) {
+      for (const bit of bitsOf(input.mask.map((bits, at) => bits & ~partial.known[at]))) {
+        if (input.digit(word, 0) === 0) break;
+        flipBit(word, bit);
+      }
+    }
+    return partial.unlisted.every((input) => input.digit(word, 0) === 0) ? word : undefined;
+  }
+}

@@ -1,0 +1,88 @@
+import type { Access } from "@warpsmith/core";
+import type { Words } from "./bits.ts";
+import { type PackedText, packText } from "./byte-sink.ts";
+import type { Choice } from "./choice.ts";
+import { Field } from "./field.ts";
+import type { Form, Opcode } from "./opcode.ts";
+import { joinSkeleton, normalize } from "./skeleton.ts";
+
+/** An instruction but for the values of its fields. A library has millions of words and few of these. */
+export class Variant {
+  readonly form: Form;
+  readonly fields: readonly Field[];
+  /** "@!P0", or empty. */
+  readonly guard: string;
+  /** With their dots. */
+  readonly modifiers: string;
+  /** The mnemonic and modifiers. */
+  readonly name: string;
+  /** The text before, between and after the fields. The first starts with the mnemonic. */
+  readonly pieces: readonly string[];
+  readonly access: readonly (Access | undefined)[];
+  /** Registers used without being named, such as "w:CC". Undefined where the table does not know. */
+  readonly implicit: string | undefined;
+  readonly packedGuard: PackedText;
+  /** Columns by which the guard reaches left of the mnemonics. NVIDIA does not outdent uniform guards. */
+  readonly guardOverhang: number;
+  readonly packedPieces: readonly PackedText[];
+  /** Whether the text ends in one of NVIDIA's `?NAME` marks, which the semicolon follows directly. */
+  readonly marked: boolean;
+
+  constructor(form: Form, guard: string, modifiers: string, pieces: string[], words: Words, base: number) {
+    const chosen = (part: string | Choice | undefined): string | undefined =>
+      typeof part === "object" ? part.texts[part.pick(words, base)] : part;
+    this.form = form;
+    this.fields = form.fields;
+    this.guard = guard;
+    this.modifiers = modifiers;
+    this.name = form.mnemonic + modifiers;
+    this.pieces = pieces;
+    this.access = form.fields.map((_, index) => parseAccess(chosen(form.access[index])));
+    this.implicit = chosen(form.implicit);
+    this.packedGuard = packText(guard && `${guard} `);
+    this.guardOverhang = guard.includes("U") ? 0 : this.packedGuard[0];
+    this.packedPieces = pieces.map(packText);
+    this.marked = pieces[pieces.length - 1].includes("?");
+  }
+
+  /** `index` is only a guess at the field's position: a loose spelling may have more operands. */
+  accessOf(field: Field, index: number): Access | undefined {
+    return this.access[this.fields[index] === field ? index : this.fields.indexOf(field)];
+  }
+
+  skeleton(): string {
+    const holes = this.fields.map((field) => String.fromCharCode(field.hole));
+    const text = this.pieces.map((piece, index) => piece + (holes[index] ?? "")).join("");
+    return joinSkeleton({
+      guard: this.guard,
+      mnemonic: normalize(this.form.mnemonic),
+      modifiers: normalize(this.modifiers),
+      operands: normalize(text.slice(this.name.length)),
+    });
+  }
+}
+
+function parseAccess(text: string | undefined): Access | undefined {
+  if (text === undefined || text === "?") return undefined;
+  return { read: text.includes("r"), written: text.includes("w"), width: Number(text.replace(/\D/g, "")) };
+}
+
+/** Null for bits that are not a legal instruction. */
+export function buildVariant(opcode: Opcode, words: Words, base: number): Variant | null {
+  let legal = true;
+  const textOf = (choice: Choice): string => {
+    const text = choice.pick(words, base);
+    legal &&= text >= 0;
+    return choice.texts[text] ?? "";
+  };
+  const form = opcode.forms[Number(textOf(opcode.select))];
+  for (const requirement of opcode.requires) textOf(requirement);
+  const guard = textOf(opcode.guard);
+  const modifiers = opcode.modifiers.map(textOf).join("");
+  const pieces = [form.mnemonic + modifiers];
+  for (const part of form.parts) {
+    if (part instanceof Field) pieces.push("");
+    else pieces[pieces.length - 1] += typeof part === "string" ? part : textOf(part);
+  }
+  return legal ? new Variant(form, guard, modifiers, pieces, words, base) : null;
+}
