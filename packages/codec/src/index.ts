@@ -8,3 +8,4 @@ export { type ListedInstruction, type ListingOptions, ListingReader, readListing
 export { type ListCodeOptions, listCode } from "./listing-writer.ts";
 export { loadTarget } from "./load-target.ts";
 export { assembleRaw } from "./raw-assembler.ts";
+export { type OpcodeCount, type OpcodeCounts, verifyCode, verifyListing } from "./verify.ts";
