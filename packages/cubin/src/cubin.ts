@@ -21,6 +21,8 @@ export interface Cubin extends ElfTables {
   readonly bytes: Uint8Array;
   /** Such as "sm_90a". A cubin does not record the `f` suffix. */
   readonly target: string;
+  /** The SM number of the PTX that it was compiled from. */
+  readonly virtualSm: number;
   readonly relocatable: boolean;
   readonly sections: readonly Section[];
   readonly symbols: readonly ElfSymbol[];
@@ -45,6 +47,12 @@ export function targetOf(
         readAttributes(section).some(({ id, value }) => id === ARCH_SPECIFIC_COMPAT && value !== 0),
     );
   return `sm_${(flags >> 8) & 0xff}${specific ? "a" : ""}`;
+}
+
+function virtualSmOf({ abiVersion, flags }: ElfHeader, sections: readonly Section[]): number {
+  if (abiVersion < 8) return (flags >> 16) & 0xff;
+  // The note's owner and a version come first.
+  return sections[flags >>> 24]?.data[26] ?? (flags >> 8) & 0xff;
 }
 
 export function readCubin(bytes: Uint8Array): Cubin {
@@ -78,6 +86,7 @@ export function readCubin(bytes: Uint8Array): Cubin {
     ...tables,
     bytes,
     target: targetOf(tables.header, sections),
+    virtualSm: virtualSmOf(tables.header, sections),
     relocatable: tables.header.type === 1,
     sections,
     symbols: symbolTable ? readSymbols(sections, symbolTable) : [],

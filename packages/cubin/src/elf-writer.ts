@@ -9,6 +9,7 @@ import {
   SEGMENT_HEADER_BYTES,
   type SectionHeader,
   type Segment,
+  writeSegment,
 } from "./elf.ts";
 
 /** A section by its index, or one of the two header tables. */
@@ -138,9 +139,12 @@ export function writeElf(image: ElfImage): Uint8Array {
     const span = segment.span ? spanOf(image, offsets, segment.span) : undefined;
     const field = (name: "offset" | "fileSize" | "memorySize"): number =>
       (span?.[name] ?? 0) + (segment[name] ?? 0);
-    segmentTable.u32(segment.type).u32(segment.flags).u64(field("offset"));
-    segmentTable.u64(segment.address).u64(segment.physicalAddress);
-    segmentTable.u64(field("fileSize")).u64(field("memorySize")).u64(segment.align);
+    writeSegment(segmentTable, {
+      ...segment,
+      offset: field("offset"),
+      fileSize: field("fileSize"),
+      memorySize: field("memorySize"),
+    });
   }
   if (segments.length > 0) file.set(segmentTable.finish(), offsetOf("segments"));
   return file;

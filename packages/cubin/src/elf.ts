@@ -1,4 +1,4 @@
-import { ByteReader, damaged, hex } from "./bytes.ts";
+import { ByteReader, type ByteWriter, damaged, hex } from "./bytes.ts";
 
 export const HEADER_BYTES = 64;
 export const SECTION_HEADER_BYTES = 64;
@@ -28,6 +28,8 @@ export const SectionType = {
   reserved_shared: 0x70000015,
   compat: 0x70000086,
 } as const;
+
+export const SegmentType = { load: 1, note: 4, headers: 6 } as const;
 
 export const SectionFlag = { write: 1, alloc: 2, code: 4, infoLink: 0x40, mercury: 0x10000000 } as const;
 
@@ -146,6 +148,12 @@ function readSegment(reader: ByteReader): Segment {
     memorySize: reader.u64(),
     align: reader.u64(),
   };
+}
+
+export function writeSegment(writer: ByteWriter, segment: Segment): void {
+  writer.u32(segment.type).u32(segment.flags).u64(segment.offset);
+  writer.u64(segment.address).u64(segment.physicalAddress);
+  writer.u64(segment.fileSize).u64(segment.memorySize).u64(segment.align);
 }
 
 /** Reads the headers of a 64-bit little-endian ELF file, and none of its contents but the names. */

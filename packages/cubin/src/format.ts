@@ -2,7 +2,14 @@
 export * from "./attributes.ts";
 export * from "./bytes.ts";
 export { CUDA_MACHINE, targetOf } from "./cubin.ts";
-export { FIRST_RESERVED_INDEX, hasFileBytes, SEGMENT_HEADER_BYTES, SectionFlag, SectionType } from "./elf.ts";
+export {
+  FIRST_RESERVED_INDEX,
+  hasFileBytes,
+  SEGMENT_HEADER_BYTES,
+  SectionFlag,
+  SectionType,
+  SegmentType,
+} from "./elf.ts";
 export { imageOf } from "./elf-layout.ts";
 export type { ElfImage, Part, Placement, SectionImage, SegmentImage } from "./elf-writer.ts";
 export { writeElf } from "./elf-writer.ts";
