@@ -1,0 +1,79 @@
+import { assembleRaw } from "@warpsmith/codec";
+import { type Diagnostic, InputError } from "@warpsmith/core";
+import type { Context } from "../context.ts";
+import { UsageError } from "../errors.ts";
+import { type Input, inputName, openInput } from "../input.ts";
+import { withOtherTargets } from "../other-targets.ts";
+import { writeOutput } from "../output.ts";
+import { recognise, wrongKind } from "../recognise.ts";
+
+interface AsmOptions {
+  readonly output: string;
+  readonly raw?: boolean;
+  readonly arch?: string;
+  readonly check: boolean;
+  readonly strict?: boolean;
+}
+
+async function assembleWords(
+  input: Input,
+  target: string,
+  context: Context,
+): Promise<Uint8Array | undefined> {
+  const kind = await recognise(input);
+  if (kind === "cubin" || kind === "container" || kind === "binary") {
+    throw wrongKind(
+      kind,
+      "--raw takes lines of `[control] text ;`, such as `warpsmith dump --raw --control` prints",
+    );
+  }
+  const codec = await context.plugins.codec(target);
+  return withOtherTargets(input.name, codec, context, (report) => assembleRaw(codec, input.text(), report));
+}
+
+async function assembleCubin(
+  input: Input,
+  options: AsmOptions,
+  context: Context,
+): Promise<Uint8Array | undefined> {
+  const kind = await recognise(input);
+  if (kind === "listing")
+    throw wrongKind(kind, "a listing lacks the rest of the cubin: start from `warpsmith dis`");
+  // Other text goes to the assembler, which says what its first line should be.
+  if (kind !== "wsass" && kind !== "cuasm" && kind !== "text") {
+    throw wrongKind(kind, "give the .wsass text that `warpsmith dis` writes");
+  }
+  const { assembleInput } = await import("../assemble.ts");
+  const bytes = await assembleInput(input, kind === "cuasm" ? kind : "wsass", context);
+  if (!bytes || (!options.check && options.arch === undefined)) return bytes;
+
+  const cubin = (await import("@warpsmith/cubin")).readCubin(bytes);
+  if (options.arch !== undefined && options.arch.replace(/f$/, "") !== cubin.target) {
+    const message = `the text is for ${cubin.target}, and --arch says ${options.arch}`;
+    throw new InputError({
+      code: "arch-differs",
+      message,
+      hint: "leave out --arch: the text names its target",
+    });
+  }
+  if (options.check) {
+    const { checkStructure } = await import("@warpsmith/asm");
+    const severity: Diagnostic["severity"] = options.strict ? "error" : "warning";
+    for (const finding of checkStructure(cubin, await context.plugins.codec(cubin.target))) {
+      context.diagnostics.report({ ...finding, severity }, input.name);
+    }
+  }
+  return bytes;
+}
+
+export async function asm(file: string, options: AsmOptions, context: Context): Promise<void> {
+  const { raw, arch } = options;
+  if (raw && arch === undefined) throw new UsageError("--raw needs --arch", "add it, such as --arch sm_86");
+  await context.diagnostics.inFile(inputName(file), async () => {
+    const input = openInput(file);
+    const bytes = await (raw && arch
+      ? assembleWords(input, arch, context)
+      : assembleCubin(input, options, context));
+    if (bytes && context.diagnostics.errors === 0) writeOutput(options.output, [bytes]);
+  });
+}

@@ -1,0 +1,184 @@
+import { type Codec, listCode, RECORD_WORDS } from "@warpsmith/codec";
+import { InputError } from "@warpsmith/core";
+import type { Entry } from "@warpsmith/cubin/containers";
+import type { Context } from "../context.ts";
+import {
+  cubinFlags,
+  cubinHeader,
+  entryHeader,
+  FUNCTION_FOOTER,
+  functionHeader,
+  memberHeader,
+  rawHeader,
+} from "../cuobjdump-headers.ts";
+import { demanglerFor } from "../demangle.ts";
+import { UsageError } from "../errors.ts";
+import { type Input, inputName, openInput } from "../input.ts";
+import type { JsonListing } from "../json-listing.ts";
+import type { ListedFunction } from "../listing-input.ts";
+import { printable, streamOutput, type Write } from "../output.ts";
+import { recognise } from "../recognise.ts";
+import { type Narrowing, type SelectedCubin, visitCubins } from "../selection.ts";
+import { isTerminal } from "../terminal.ts";
+
+interface DumpOptions extends Narrowing {
+  readonly raw?: boolean;
+  readonly control?: boolean;
+  readonly filter?: RegExp;
+  readonly bits?: boolean;
+  readonly comments: boolean;
+  readonly json?: boolean;
+  readonly output?: string;
+}
+
+interface Code {
+  readonly file: string;
+  /** Empty for bare words. */
+  readonly name: string;
+  readonly section: string;
+  readonly code: Uint8Array;
+  readonly comment?: (index: number) => string | undefined;
+}
+
+/** A listing's words as a code section again. */
+function codeOfListing({ name, instructions }: ListedFunction, { frame }: Codec): Uint8Array {
+  const records = new Uint32Array(instructions.length * RECORD_WORDS);
+  for (const [index, { record, control, address, at }] of instructions.entries()) {
+    const last = index === instructions.length - 1;
+    const whole =
+      address === frame.addressOf(index) && (!last || instructions.length % frame.perGranule === 0);
+    if (!record || !control || !whole) {
+      throw new InputError({
+        code: "listing-incomplete",
+        message: whole
+          ? "this instruction lacks its hex words"
+          : `${name || "the function"} is not listed whole`,
+        hint: "give all that `cuobjdump -sass` or `nvdisasm -hex` prints for a function",
+        at,
+      });
+    }
+    records.set(record, index * RECORD_WORDS);
+  }
+  return frame.pack(records);
+}
+
+class Dump {
+  readonly #input: Input;
+  readonly #options: DumpOptions;
+  readonly #context: Context;
+  readonly #write: Write;
+  readonly #json: JsonListing | undefined;
+  #member: string | undefined;
+
+  constructor(input: Input, options: DumpOptions, context: Context, write: Write, json?: JsonListing) {
+    this.#input = input;
+    this.#options = options;
+    this.#context = context;
+    this.#write = write;
+    this.#json = json;
+  }
+
+  async raw(target: string): Promise<void> {
+    const codec = await this.#context.plugins.codec(target);
+    const code = this.#input.bytes();
+    // Refuses a broken last word before anything is printed.
+    if (code.length % codec.frame.granule !== 0) codec.frame.unpack(code);
+    this.#heading(rawHeader(target));
+    this.#instructions(codec, { file: this.#input.name, name: "", section: "code", code });
+  }
+
+  async file(): Promise<void> {
+    const kind = await recognise(this.#input);
+    if (kind === "listing") return this.#listing();
+    await visitCubins(this.#input, kind, this.#options, this.#context, {
+      needsPlugin: true,
+      showProgress: kind === "container" && (this.#options.output !== undefined || !isTerminal(1)),
+      cubin: (selected) => this.#cubin(selected),
+      other: (entry) => this.#entry(entry),
+    });
+  }
+
+  async #listing(): Promise<void> {
+    const { visitListing } = await import("../listing-input.ts");
+    let target: string | undefined;
+    await visitListing(this.#input, this.#options, this.#context, (listed, codec) => {
+      const { name } = listed;
+      const code = codeOfListing(listed, codec);
+      if (listed.target !== target) this.#heading(`\n\tcode for ${listed.target}\n`);
+      target = listed.target;
+      this.#heading(functionHeader(name));
+      this.#instructions(codec, { file: this.#input.name, name, section: `.text.${name}`, code });
+      this.#heading(FUNCTION_FOOTER);
+    });
+  }
+
+  #entry(entry: Entry): void {
+    if (entry.member !== undefined && entry.member !== this.#member) {
+      this.#heading(memberHeader(this.#input.name, entry.member));
+    }
+    this.#member = entry.member;
+    this.#heading(entryHeader(entry));
+  }
+
+  async #cubin({ label, cubin, functions, entry }: SelectedCubin): Promise<void> {
+    const codec = await this.#context.plugins.codec(cubin.target);
+    const comments = this.#options.comments && !this.#json;
+    const demangle = await demanglerFor(comments ? functions.map(({ name }) => name) : []);
+    const commentsOf = comments
+      ? (await import("@warpsmith/asm/comments")).cubinComments(cubin, codec)
+      : undefined;
+    if (entry) this.#entry(entry);
+    this.#heading(cubinHeader(cubin));
+    const flags = cubinFlags(cubin);
+    for (const { name, section, code } of functions) {
+      const readable = demangle(name);
+      this.#heading(functionHeader(name) + flags + (readable ? `\t\t// ${printable(readable)}\n` : ""));
+      const comment = commentsOf?.(section);
+      this.#instructions(codec, { file: label, name, section: section.name, code, comment });
+      this.#heading(FUNCTION_FOOTER);
+    }
+  }
+
+  #heading(text: string): void {
+    if (!this.#json) this.#write(text);
+  }
+
+  #instructions(codec: Codec, { file, name, section, code, comment }: Code): void {
+    const { raw, control, bits, filter } = this.#options;
+    const onUnknown = (offset: number): void =>
+      this.#context.diagnostics.report(
+        {
+          severity: "warning",
+          code: "unknown-word",
+          message: `the tables of ${codec.target.name} lack this word`,
+          hint: "check the architecture, or extend the tables with `warpsmith learn`",
+          at: { section, offset },
+        },
+        file,
+      );
+    if (this.#json) this.#json.add(codec, name, code, filter, onUnknown);
+    else {
+      const style = raw ? "nvdisasm" : "cuobjdump";
+      for (const chunk of listCode(codec, code, { style, control, bits, filter, onUnknown, comment })) {
+        this.#write(chunk);
+      }
+    }
+  }
+}
+
+export async function dump(file: string, options: DumpOptions, context: Context): Promise<void> {
+  const { raw, arch, kernel, entry } = options;
+  if (raw && arch === undefined) throw new UsageError("--raw needs --arch", "add it, such as --arch sm_86");
+  if (raw && (kernel ?? entry) !== undefined) {
+    throw new UsageError("bare words have no kernels or entries", "leave out --kernel and --entry");
+  }
+  await streamOutput(options.output, async (write) => {
+    await context.diagnostics.inFile(inputName(file), async () => {
+      const json = options.json ? new (await import("../json-listing.ts")).JsonListing(write) : undefined;
+      const dumper = new Dump(openInput(file), options, context, write, json);
+      await (raw && arch ? dumper.raw(arch) : dumper.file());
+      json?.end();
+    });
+    return context.diagnostics.errors === 0;
+  });
+}

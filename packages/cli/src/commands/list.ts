@@ -1,0 +1,120 @@
+import { Frame } from "@warpsmith/codec";
+import { listKernels } from "@warpsmith/cubin";
+import type { Context } from "../context.ts";
+import { demanglerFor } from "../demangle.ts";
+import { inputName, openInput } from "../input.ts";
+import { formatTable, print, printable } from "../output.ts";
+import { missingPlugin } from "../plugins.ts";
+import { recognise } from "../recognise.ts";
+import { type Narrowing, type SelectedCubin, visitCubins } from "../selection.ts";
+import { isTerminal } from "../terminal.ts";
+
+interface FunctionSummary {
+  readonly name: string;
+  readonly demangled: string | null;
+  /** Null without the architecture's plugin. */
+  readonly instructions: number | null;
+  readonly registers: number;
+  readonly barriers: number;
+  readonly sharedBytes: number;
+  readonly localBytes: number;
+  readonly parameters: readonly { offset: number; size: number }[];
+}
+
+interface CubinSummary {
+  readonly entry: number;
+  readonly member: string | null;
+  readonly architecture: string;
+  readonly bytes: number;
+  readonly relocatable: boolean;
+  readonly kernels: FunctionSummary[];
+  /** Device functions that have a section of their own. */
+  readonly functions: FunctionSummary[];
+}
+
+async function summarise(selected: SelectedCubin, frame: Frame | undefined): Promise<CubinSummary> {
+  const { cubin, entry, target, functions } = selected;
+  const demangle = await demanglerFor(functions.map(({ name }) => name));
+  const wanted = new Set(functions.map(({ section }) => section.index));
+  const summary: CubinSummary = {
+    entry: entry?.number ?? 1,
+    member: entry?.member ?? null,
+    architecture: target,
+    bytes: cubin.bytes.length,
+    relocatable: cubin.relocatable,
+    kernels: [],
+    functions: [],
+  };
+  for (const kernel of listKernels(cubin).filter(({ section }) => wanted.has(section.index))) {
+    const { name, code, registers, barriers, sharedBytes, localBytes, parameters } = kernel;
+    const instructions = frame ? Math.floor(code.length / frame.granule) * frame.perGranule : null;
+    const demangled = demangle(name) ?? null;
+    const row = { name, demangled, instructions, registers, barriers, sharedBytes, localBytes, parameters };
+    (kernel.entry ? summary.kernels : summary.functions).push(row);
+  }
+  return summary;
+}
+
+function formatSummary({
+  entry,
+  member,
+  architecture,
+  bytes,
+  relocatable,
+  kernels,
+  functions,
+}: CubinSummary): string {
+  const facts = [
+    `cubin ${entry}: ${architecture}`,
+    ...(relocatable ? ["relocatable"] : []),
+    `${bytes} bytes`,
+    `${kernels.length} ${kernels.length === 1 ? "kernel" : "kernels"}`,
+    ...(member === null ? [] : [`in ${printable(member)}`]),
+  ].join(", ");
+  const rows = [...kernels, ...functions].map((row, index) => [
+    row.instructions ?? "?",
+    row.registers,
+    row.barriers,
+    row.sharedBytes,
+    row.localBytes,
+    row.parameters.length,
+    printable(row.name) +
+      (index < kernels.length ? "" : "  (device function)") +
+      (row.demangled === null ? "" : `  // ${printable(row.demangled)}`),
+  ]);
+  if (rows.length === 0) return `${facts}\n`;
+  const heading = ["instructions", "registers", "barriers", "shared", "local", "parameters", "name"];
+  return `${facts}\n${formatTable([heading, ...rows]).replace(/^(?=.)/gm, "  ")}`;
+}
+
+export async function list(
+  file: string,
+  options: Narrowing & { json?: boolean },
+  context: Context,
+): Promise<void> {
+  await context.diagnostics.inFile(inputName(file), async () => {
+    const input = openInput(file);
+    const architectures = await context.plugins.architectures();
+    const uncounted = new Set<string>();
+    let listed = 0;
+    await visitCubins(input, await recognise(input), options, context, {
+      needsPlugin: false,
+      showProgress: !isTerminal(1),
+      async cubin(selected) {
+        const { target } = selected.cubin;
+        const framing = architectures.find(({ name }) => name === target)?.framing;
+        if (!framing) uncounted.add(target);
+        const summary = await summarise(selected, framing && new Frame(framing));
+        print(
+          options.json ? `${listed === 0 ? "[" : ","}\n${JSON.stringify(summary)}` : formatSummary(summary),
+        );
+        listed++;
+      },
+    });
+    if (options.json && listed > 0) print("\n]\n");
+    for (const problem of [...uncounted].map(missingPlugin)) {
+      const message = `instructions are not counted: ${problem.message}`;
+      context.diagnostics.report({ ...problem, severity: "warning", message }, input.name);
+    }
+  });
+}

@@ -1,0 +1,45 @@
+import { patchContainer } from "@warpsmith/cubin/containers";
+import type { Context } from "../context.ts";
+import { UsageError } from "../errors.ts";
+import { inputName, openInput } from "../input.ts";
+import { writeOutput } from "../output.ts";
+import { byteSource, recognise, wrongKind } from "../recognise.ts";
+import { visitCubins } from "../selection.ts";
+
+async function readReplacement(file: string, context: Context): Promise<Uint8Array | undefined> {
+  const input = openInput(file);
+  const kind = await recognise(input);
+  if (kind === "container") throw wrongKind(kind, "the container comes first, then the new cubin");
+  let bytes: Uint8Array | undefined;
+  await visitCubins(input, kind, {}, context, {
+    needsPlugin: false,
+    showProgress: false,
+    cubin({ cubin }) {
+      bytes = cubin.bytes;
+    },
+  });
+  return bytes;
+}
+
+export async function patch(
+  file: string,
+  cubinFile: string,
+  options: { output: string; entry?: number },
+  context: Context,
+): Promise<void> {
+  if (file === "-" && cubinFile === "-") throw new UsageError("only one input can be stdin", "name a file");
+  const cubin = await context.diagnostics.inFile(inputName(cubinFile), () =>
+    readReplacement(cubinFile, context),
+  );
+  if (!cubin) return;
+  await context.diagnostics.inFile(inputName(file), async () => {
+    const input = openInput(file);
+    const kind = await recognise(input);
+    if (kind !== "container")
+      throw wrongKind(kind, "give a fatbin, executable, .so, .o or .a, then the new cubin");
+    const report = context.diagnostics.reportFor(input.name);
+    const chunks = await patchContainer(byteSource(input), cubin, { report, entry: options.entry });
+    // A patched program stays executable.
+    if (context.diagnostics.errors === 0) writeOutput(options.output, chunks, input.stats?.mode);
+  });
+}

@@ -1,0 +1,16 @@
+import type { Context } from "../context.ts";
+import { print } from "../output.ts";
+
+export function plugins(options: { json?: boolean }, context: Context): void {
+  const installed = context.plugins.manifests.map(({ name, version, apiVersion, targets }) => ({
+    name,
+    version,
+    apiVersion,
+    targets,
+  }));
+  if (options.json) print(`${JSON.stringify(installed, null, 2)}\n`);
+  else if (installed.length === 0)
+    print("No plugins are installed. @warpsmith/all has every official one.\n");
+  else
+    for (const { name, version, targets } of installed) print(`${name} ${version}\n  ${targets.join(" ")}\n`);
+}

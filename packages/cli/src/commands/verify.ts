@@ -1,0 +1,77 @@
+import { checkStructure } from "@warpsmith/asm";
+import { type OpcodeCounts, verifyCode, verifyListing } from "@warpsmith/codec";
+import type { Report } from "@warpsmith/core";
+import type { Context } from "../context.ts";
+import { type Input, inputName, openInput } from "../input.ts";
+import { visitListing } from "../listing-input.ts";
+import { formatTable, print } from "../output.ts";
+import { recognise } from "../recognise.ts";
+import { type Narrowing, visitCubins } from "../selection.ts";
+
+async function verifyListingFile(
+  input: Input,
+  options: Narrowing,
+  counts: OpcodeCounts,
+  context: Context,
+): Promise<void> {
+  const report = context.diagnostics.reportFor(input.name);
+  let withoutWords = 0;
+  await visitListing(input, options, context, ({ instructions }, codec) => {
+    withoutWords += instructions.filter(({ record }) => !record).length;
+    verifyListing(codec, instructions, counts, report);
+  });
+  if (withoutWords === 0) return;
+  report({
+    severity: "warning",
+    code: "listing-without-words",
+    message: `${withoutWords} instructions have no hex to compare with, so they were only assembled`,
+    hint: "`cuobjdump -sass` and `nvdisasm -hex` print the words",
+  });
+}
+
+async function verifyFile(
+  input: Input,
+  options: Narrowing,
+  counts: OpcodeCounts,
+  context: Context,
+): Promise<void> {
+  const kind = await recognise(input);
+  // A listing may start deep inside a pasted page.
+  if (kind === "listing" || kind === "text") return verifyListingFile(input, options, counts, context);
+  await visitCubins(input, kind, options, context, {
+    needsPlugin: true,
+    showProgress: true,
+    async cubin({ label, cubin, functions }) {
+      const codec = await context.plugins.codec(cubin.target);
+      const report: Report = context.diagnostics.reportFor(label);
+      for (const { section, code } of functions)
+        verifyCode(codec, { name: section.name, code }, counts, report);
+      for (const finding of checkStructure(cubin, codec)) report(finding);
+    },
+  });
+}
+
+export async function verify(
+  files: string[],
+  options: Narrowing & { json?: boolean },
+  context: Context,
+): Promise<void> {
+  const counts: OpcodeCounts = new Map();
+  for (const file of files) {
+    await context.diagnostics.inFile(inputName(file), async () => {
+      const input = openInput(file);
+      await verifyFile(input, options, counts, context).finally(() => input.close());
+    });
+  }
+  const opcodes = [...counts]
+    .map(([opcode, count]) => ({ opcode, ...count }))
+    .sort((a, b) => b.instructions - a.instructions || (a.opcode < b.opcode ? -1 : 1));
+  const instructions = opcodes.reduce((sum, row) => sum + row.instructions, 0);
+  const misses = opcodes.reduce((sum, row) => sum + row.misses, 0);
+  const { errors } = context.diagnostics;
+  if (options.json) print(`${JSON.stringify({ instructions, misses, errors, opcodes }, null, 2)}\n`);
+  else if (instructions > 0 || errors === 0) {
+    const rows = opcodes.map((row) => [row.opcode, row.instructions, row.misses]);
+    print(formatTable([["opcode", "instructions", "misses"], ...rows, ["total", instructions, misses]]));
+  }
+}

@@ -1,0 +1,43 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
+
+/** Gives undefined for a name that is not mangled. */
+export type Demangle = (name: string) => string | undefined;
+
+/** The part of the WebAssembly API that is used here. Node's own types lack it. */
+declare const WebAssembly: {
+  Module: new (bytes: Uint8Array) => object;
+  Instance: new (module: object, imports: object) => { exports: { __wbindgen_start(): void } };
+};
+
+let loaded: Promise<Demangle> | undefined;
+
+/** The package's entry imports its WebAssembly as only bundlers can, so it is instantiated here. */
+async function load(): Promise<Demangle> {
+  const resolve = (file: string): string =>
+    createRequire(import.meta.url).resolve(`gecko-profiler-demangle/${file}`);
+  const glue = await import(pathToFileURL(resolve("index_bg.js")).href);
+  const module = new WebAssembly.Module(readFileSync(resolve("index_bg.wasm")));
+  const { exports } = new WebAssembly.Instance(module, { "./index_bg.js": glue });
+  glue.__wbg_set_wasm(exports);
+  exports.__wbindgen_start();
+  return (name) => {
+    // nvcc puts a prefix of its own before a static kernel's mangled name.
+    const mangled = /(?:^|(?<=^__nv_static_\w+?_))_Z.*/.exec(name)?.[0];
+    if (mangled === undefined) return undefined;
+    try {
+      const readable: string = glue.demangle_any(mangled);
+      return readable === mangled ? undefined : readable;
+    } catch {
+      return undefined;
+    }
+  };
+}
+
+/** A demangler for these names. It is loaded only if one of them needs it. */
+export async function demanglerFor(names: readonly string[]): Promise<Demangle> {
+  if (!names.some((name) => name.includes("_Z"))) return () => undefined;
+  loaded ??= load();
+  return loaded;
+}

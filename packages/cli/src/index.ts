@@ -1,0 +1,29 @@
+import { Diagnostics, PROGRAM } from "./diagnostics.ts";
+import { ClosedPipe, UsageError } from "./errors.ts";
+import { runProgram } from "./program.ts";
+import { clearProgress } from "./terminal.ts";
+
+/** Runs the command line. Plugins are found from `binUrl`, the script that calls this. */
+export async function main(binUrl: string, args: readonly string[] = process.argv.slice(2)): Promise<void> {
+  const diagnostics = new Diagnostics();
+  let status = 0;
+  try {
+    status = (await diagnostics.inFile(PROGRAM, () => runProgram(binUrl, args, diagnostics))) ?? 0;
+  } catch (error) {
+    if (error instanceof UsageError) {
+      diagnostics.report(
+        { severity: "error", code: "usage", message: error.message, hint: error.hint },
+        PROGRAM,
+      );
+      status = 2;
+    } else if (!(error instanceof ClosedPipe)) {
+      if (process.env.WARPSMITH_TRACE) throw error;
+      const message = `internal fault: ${error instanceof Error ? error.message : error}`;
+      const hint = "please report this with the input; WARPSMITH_TRACE=1 shows where it happened";
+      diagnostics.report({ severity: "error", code: "internal", message, hint }, PROGRAM);
+    }
+  }
+  clearProgress();
+  diagnostics.finish();
+  process.exitCode = status || (diagnostics.errors > 0 ? 1 : 0);
+}

@@ -1,0 +1,98 @@
+import { constants } from "node:buffer";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { InputError } from "@warpsmith/core";
+import { errorCode, onFile, whenReady } from "./errors.ts";
+import { decodeText, decodeWholeText } from "./text.ts";
+
+const CHUNK_BYTES = 1 << 20;
+/** Node reads less than 2 GiB at a time. */
+const LONGEST_READ = 1 << 30;
+
+function readStream(descriptor: number): Buffer {
+  const chunks: Buffer[] = [];
+  const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
+  for (;;) {
+    let count = 0;
+    try {
+      count = whenReady(() => readSync(descriptor, buffer));
+    } catch (error) {
+      // Windows ends a pipe with an error.
+      if (errorCode(error) !== "EOF") throw error;
+    }
+    if (count === 0) return Buffer.concat(chunks);
+    chunks.push(Buffer.from(buffer.subarray(0, count)));
+  }
+}
+
+/** A file, read piece by piece as it is needed, or all that a pipe gave. */
+export class Input {
+  /** As diagnostics show it. */
+  readonly name: string;
+  readonly size: number;
+  /** Permissions and identity. Undefined for a pipe. */
+  readonly stats: { readonly mode: number; readonly dev: number; readonly ino: number } | undefined;
+  readonly #descriptor: number;
+  readonly #piped: Buffer | undefined;
+
+  constructor(path: string) {
+    this.name = inputName(path);
+    this.#descriptor = path === "-" ? 0 : onFile("read", path, () => openSync(path, "r"));
+    const stats = fstatSync(this.#descriptor);
+    if (path !== "-" && stats.isFile()) this.stats = stats;
+    else this.#piped = onFile("read", this.name, () => readStream(this.#descriptor));
+    this.size = this.#piped?.length ?? stats.size;
+  }
+
+  /** Gives fewer bytes at the end of the file. */
+  read(offset: number, length: number): Buffer {
+    if (this.#piped) return this.#piped.subarray(offset, offset + length);
+    return onFile("read", this.name, () => {
+      const bytes = Buffer.allocUnsafeSlow(Math.max(0, Math.min(length, this.size - offset)));
+      let done = 0;
+      while (done < bytes.length) {
+        const wanted = Math.min(bytes.length - done, LONGEST_READ);
+        const count = readSync(this.#descriptor, bytes, done, wanted, offset + done);
+        if (count === 0) break;
+        done += count;
+      }
+      return bytes.subarray(0, done);
+    });
+  }
+
+  /** A plain Uint8Array, since the libraries expect `slice` to copy. */
+  bytes(offset = 0, length = this.size): Uint8Array {
+    const buffer = this.read(offset, length);
+    return new Uint8Array(buffer.buffer, buffer.byteOffset, buffer.length);
+  }
+
+  text(): string {
+    if (this.size > constants.MAX_STRING_LENGTH) {
+      throw new InputError({
+        code: "text-size",
+        message: `the text has ${this.size} bytes, and Node holds at most ${constants.MAX_STRING_LENGTH}`,
+        hint: "compile the kernels that you edit into a cubin of their own",
+      });
+    }
+    return decodeWholeText(this.read(0, this.size));
+  }
+
+  textChunks(): Generator<string> {
+    return decodeText(this.#chunks());
+  }
+
+  *#chunks(): Generator<Uint8Array> {
+    for (let offset = 0; offset < this.size; offset += CHUNK_BYTES) yield this.read(offset, CHUNK_BYTES);
+  }
+
+  close(): void {
+    if (this.#descriptor !== 0) closeSync(this.#descriptor);
+  }
+}
+
+export function inputName(path: string): string {
+  return path === "-" ? "<stdin>" : path;
+}
+
+export function openInput(path: string): Input {
+  return new Input(path);
+}

@@ -1,0 +1,55 @@
+import { InputError } from "@warpsmith/core";
+import { isCubin } from "@warpsmith/cubin";
+import type { ByteSource } from "@warpsmith/cubin/containers";
+import type { Input } from "./input.ts";
+import { decodeText } from "./text.ts";
+
+export type InputKind =
+  "cubin" | "container" | "wsass" | "cuasm" | "listing" | "ptx" | "text" | "binary" | "empty";
+
+const HEAD_BYTES = 1 << 16;
+const ELF_MAGIC = "\x7fELF";
+const ELF_IDENTITY_BYTES = 20;
+
+const DESCRIPTIONS: Readonly<Record<InputKind, string>> = {
+  cubin: "a cubin",
+  container: "a fatbin, program or library",
+  wsass: ".wsass text",
+  cuasm: ".cuasm text",
+  listing: "a disassembler's listing",
+  ptx: "PTX, which ptxas must compile first",
+  text: "text of no known format",
+  binary: "binary data of no known format",
+  empty: "empty",
+};
+
+export function byteSource(input: Input): ByteSource {
+  return { size: input.size, read: (offset, length) => input.bytes(offset, length) };
+}
+
+async function recogniseText(head: string): Promise<InputKind> {
+  if ((await import("@warpsmith/asm")).isWsass(head)) return "wsass";
+  if (/^\s*\.__elf_/m.test(head)) return "cuasm";
+  if (/\/\*\s*[0-9a-f]{4,}\s*\*\/|\bcode\s+for\s+sm_|^Fatbin \w+ code|\.headerflags/im.test(head))
+    return "listing";
+  return /^\s*\.version\s+\d/m.test(head) ? "ptx" : "text";
+}
+
+/** By content alone, never by name. */
+export async function recognise(input: Input): Promise<InputKind> {
+  const head = input.read(0, HEAD_BYTES);
+  if (head.length === 0) return "empty";
+  // A stump of an ELF file goes to the cubin reader, which says where it ends.
+  const stump = head.length < ELF_IDENTITY_BYTES && head.toString("latin1", 0, 4) === ELF_MAGIC;
+  if (isCubin(head) || stump) return "cubin";
+  const text = [...decodeText([head])].join("");
+  const binary = text.includes("\0");
+  if (!binary && !text.startsWith("!<")) return recogniseText(text);
+  const { containerKind } = await import("@warpsmith/cubin/containers");
+  if (containerKind(byteSource(input))) return "container";
+  return binary ? "binary" : "text";
+}
+
+export function wrongKind(kind: InputKind, hint: string): InputError {
+  return new InputError({ code: "input-kind", message: `this file is ${DESCRIPTIONS[kind]}`, hint });
+}
