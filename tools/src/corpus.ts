@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, renameSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 
 export const TOOLKIT_VERSIONS = ["12.9", "13.2"] as const;
 export type ToolkitVersion = (typeof TOOLKIT_VERSIONS)[number];
@@ -39,12 +40,17 @@ const PACKAGE_VERSIONS: Record<ToolkitVersion, Record<string, string>> = {
 /** A problem with the machine or the arguments, which needs no stack trace. */
 export class SetupError extends Error {}
 
+export const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
+
+/** npm runs scripts from the repository's root, wherever the user was. */
+export function userPath(path: string): string {
+  return resolve(process.env.INIT_CWD ?? ".", path);
+}
+
 /** The given folder, else $WARPSMITH_CORPUS, else one in the user's cache. */
 export function corpusFolder(given?: string): string {
   const cache = process.env.XDG_CACHE_HOME || join(homedir(), ".cache");
-  const folder = given ?? (process.env.WARPSMITH_CORPUS || join(cache, "warpsmith", "corpus"));
-  // npm runs scripts from the repository's root, wherever the user was.
-  return resolve(process.env.INIT_CWD ?? ".", folder);
+  return userPath(given ?? (process.env.WARPSMITH_CORPUS || join(cache, "warpsmith", "corpus")));
 }
 
 /** Makes `folder` once. An interrupted `fill` leaves nothing under that name. */

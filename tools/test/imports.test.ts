@@ -1,0 +1,62 @@
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { describe, expect, test } from "vitest";
+
+const root = fileURLToPath(new URL("../..", import.meta.url));
+
+/** A package may import only those before it. */
+const LAYERS = "core codec cubin analysis schedule asm maxas ptxplus run learn cli all".split(" ");
+/** These run in a browser as they are. */
+const PORTABLE = ["core", "codec", "cubin", "analysis", "schedule", "asm", "maxas", "ptxplus"];
+
+function sourcesOf(folder) {
+  return ["src", "bin"]
+    .map((part) => join(root, folder, part))
+    .filter((path) => existsSync(path))
+    .flatMap((path) => readdirSync(path, { recursive: true }).map((file) => join(path, file)))
+    .filter((path) => /\.[jt]s$/.test(path))
+    .map((path) => ({ path, text: readFileSync(path, "utf8").replace(/^\s*(\/\/|\/?\*).*/gm, "") }));
+}
+
+function importsOf(folder) {
+  const pattern = /(?:^(?:import|export)( type)?\s[^;"]*?\bfrom |^import |\bimport\()"([^"]+)"/gm;
+  return sourcesOf(folder).flatMap(({ path, text }) =>
+    [...text.matchAll(pattern)].map(([, type, name]) => ({
+      file: relative(root, path),
+      name,
+      typeOnly: type !== undefined,
+      escapes: name.startsWith(".") && !resolve(dirname(path), name).startsWith(join(root, folder, "/")),
+    })),
+  );
+}
+
+describe.each(readdirSync(join(root, "packages")))("packages/%s", (name) => {
+  const imports = importsOf(`packages/${name}`);
+
+  test("imports only packages of earlier layers", () => {
+    expect(LAYERS).toContain(name);
+    expect(imports).not.toEqual([]);
+    const allowed = LAYERS.slice(0, LAYERS.indexOf(name));
+    const isAllowed = ({ name }) => !name.startsWith("@warpsmith/") || allowed.includes(name.split("/")[1]);
+    expect(imports.filter((found) => found.escapes || !isAllowed(found))).toEqual([]);
+  });
+
+  test.runIf(PORTABLE.includes(name))("uses nothing of Node's", () => {
+    expect(imports.filter(({ name }) => name.startsWith("node:"))).toEqual([]);
+    const users = sourcesOf(`packages/${name}`).filter(({ text }) => /\b(process|Buffer)\.\w/.test(text));
+    expect(users.map(({ path }) => relative(root, path))).toEqual([]);
+  });
+});
+
+test("cubin knows no instruction", () => {
+  expect(importsOf("packages/cubin").filter(({ name }) => name.startsWith("@warpsmith/codec"))).toEqual([]);
+});
+
+test.each(readdirSync(join(root, "arch-plugins")))("the plugin %s imports only types from core", (name) => {
+  const outside = importsOf(`arch-plugins/${name}`).filter(
+    (found) => found.escapes || !found.name.startsWith("."),
+  );
+  expect(outside).not.toEqual([]);
+  expect(outside.filter((found) => found.name !== "@warpsmith/core" || !found.typeOnly)).toEqual([]);
+});
