@@ -1,5 +1,72 @@
+/** What an instruction does with code addresses, or with resources that a cubin counts. */
+export type InstructionRole =
+  | "call"
+  | "return"
+  /** Jumps to an offset held in a register. */
+  | "indirectBranch"
+  /** Puts its number in a register. */
+  | "moveImmediate"
+  /** Saves a return address: its target, or else its own address. */
+  | "readCounter"
+  /** Its first operand is a barrier's number. */
+  | "barrier";
+
+/** An attribute that follows from the code: a list of the instructions that match, or a flag if any does. */
+export interface DerivedAttribute {
+  readonly name: string;
+  readonly mnemonic: RegExp;
+  /** Tried on the whole text, once the mnemonic matches. */
+  readonly text?: RegExp;
+  readonly flag?: true;
+}
+
+/** What one release of ptxas writes. Attributes are given as in `.wsass`, such as "MAXREG_COUNT 0xff". */
+export interface ToolkitConventions {
+  /** Such as "12.9". */
+  readonly version: string;
+  readonly abi: 7 | 8;
+  /** Every kernel's attributes, in order. */
+  readonly attributes: readonly string[];
+  /** The records of `.nv.compat`. */
+  readonly compatibility: readonly string[];
+}
+
 /** How the compiler lays out a target's code, and which instructions hold addresses. */
 export interface CodeConventions {
+  readonly alignment: number;
   /** A code section's size is a multiple of this. */
   readonly sizeMultiple: number;
+  /** The line that ends a function: a branch to itself. */
+  readonly ending: string;
+  /** The line that fills the section after it, and how many there are at least. */
+  readonly padding: string;
+  readonly minimumPadding: number;
+
+  /** Patterns for mnemonics with their modifiers, here and below. */
+  readonly roles: Readonly<Partial<Record<InstructionRole, RegExp>>>;
+  /** Whether the hardware keeps return addresses, so that no instruction loads one. */
+  readonly hardwareCallStack: boolean;
+  readonly derivedAttributes: readonly DerivedAttribute[];
+  /** By name, the instructions that other attributes may list. */
+  readonly listedInstructions: Readonly<Record<string, RegExp>>;
+
+  /** How far a kernel's register count lies above its highest register. */
+  readonly registerMargin: number;
+  /** Whether the code section's header repeats the register count. */
+  readonly registersInHeader: boolean;
+  /** Where the parameters start in constant bank 0. */
+  readonly parameterBase: number;
+  /** What the driver puts before them, by offset. */
+  readonly launchConstants: Readonly<Record<number, string>>;
+  /** Bytes at the start of a kernel's shared memory that belong to the system. */
+  readonly reservedShared: number;
+
+  /** Whether constants, code and parameters each have a segment of their own. */
+  readonly separateSegments: boolean;
+  /** In hexadecimal, the DWARF call-frame rules that every kernel starts with. Absent where none are written. */
+  readonly frameRules?: string;
+  /** Lines of `.wsass` for the sections and symbols that every cubin of the target has. */
+  readonly moduleLines: readonly string[];
+  /** The first is the default for a cubin written from nothing. */
+  readonly toolkits: readonly ToolkitConventions[];
 }

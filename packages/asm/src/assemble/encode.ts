@@ -1,0 +1,219 @@
+import { Assembler, type Codec, RECORD_WORDS } from "@warpsmith/codec";
+import { InputError } from "@warpsmith/core";
+import { hex } from "@warpsmith/cubin/format";
+import { checksum } from "../facts/checksum.ts";
+import { Code, conventionalRecord, paddedCount, type Resources } from "../facts/code.ts";
+import { Line } from "../syntax/line.ts";
+import { nameOf, spell } from "../syntax/names.ts";
+import type { Problems } from "../syntax/problems.ts";
+import type { Kernel } from "./kernel.ts";
+import { evaluate, type Scope, valuesOf } from "./scope.ts";
+
+const REGISTERS_PER_BLOCK = 0x10000;
+/** In the text that `dis` checks itself with, an instruction that has no label in it. */
+export const ORIGINAL_INSTRUCTION = "[;";
+
+export interface EncodedKernel {
+  readonly bytes: Uint8Array;
+  /** Also true of a kernel that `dis` never saw. */
+  readonly changed: boolean;
+  readonly offsets: ReadonlyMap<string, readonly number[]>;
+  registers: number;
+  barriers: number;
+}
+
+/** An error from `.frozen` or a warning from `.caution`, for something that was edited. */
+export function raiseGuard(line: Line, edited: string, problems: Problems): void {
+  const { values } = line.read('"REASON", "REMEDY"', 2);
+  const [reason, remedy] = values.map((value) => value.name());
+  const frozen = line.directive === ".frozen";
+  problems.report({
+    severity: frozen ? "error" : "warning",
+    code: "untracked-address",
+    message: `${edited} was edited, but ${reason}`,
+    hint: `${remedy}, then delete this line`,
+    at: line.place,
+  });
+}
+
+/** Turns kernels' instruction lines into code, and works out what follows from it. */
+export class KernelEncoder {
+  readonly #text: string;
+  readonly #codec: Codec;
+  readonly #problems: Problems;
+  readonly #assembler: Assembler;
+  #kernel!: Kernel;
+  #index = 0;
+  #padding: Uint32Array | undefined;
+
+  constructor(text: string, codec: Codec, problems: Problems) {
+    this.#text = text;
+    this.#codec = codec;
+    this.#problems = problems;
+    this.#assembler = new Assembler(codec, {
+      mode: "file",
+      report: problems.report,
+      resolve: (expression) => this.#resolve(expression),
+    });
+  }
+
+  readonly #scope: Scope = (term) => {
+    const { frame } = this.#codec;
+    if (term.value === ".here") return [frame.entryAddressOf(this.#index)];
+    return term.value === ".next"
+      ? [frame.addressOf(this.#index) + frame.instructionBytes]
+      : this.#kernel.scope(term);
+  };
+
+  #resolve(expression: string): number | undefined {
+    const label = this.#kernel.labels.get(expression);
+    if (label !== undefined) return this.#codec.frame.entryAddressOf(label);
+    const line = new Line(this.#kernel.block.instructions[this.#index * 3 + 2], expression, "`(…)", 0, 0, 0);
+    line.kernels = this.#kernel.head.kernels;
+    try {
+      const [argument] = line.read("", 1).values;
+      if (!valuesOf(argument, this.#scope)) return undefined;
+      return Number(evaluate(argument, this.#scope));
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error;
+      // The encoder knows the column, and reports anything else as an unknown label.
+      if (error.diagnostics[0].code !== "ambiguous-mark") return undefined;
+      this.#problems.add(error);
+      return 0;
+    }
+  }
+
+  #conventional(line: string, index: number): Uint32Array {
+    const record = conventionalRecord(this.#codec, line, index);
+    if (record) return record;
+    const message = `the tables for ${this.#codec.target.name} cannot encode ${line}`;
+    throw this.#kernel.head.error("table-incomplete", message, "reinstall the plugin");
+  }
+
+  /** Hand-written code gets the branch to itself that ptxas ends every function with. */
+  #needsEnding({ origin, count, block }: Kernel): boolean {
+    if (origin || count === 0) return false;
+    const [start, end] = block.instructions.slice(-3);
+    const operand = /`\((.*)\)/.exec(this.#text.slice(start, end))?.[1].trim() ?? "";
+    return operand !== ".here" && this.#kernel.labels.get(operand) !== count - 1;
+  }
+
+  encode(kernel: Kernel, original?: Uint32Array): EncodedKernel {
+    const { frame, target } = this.#codec;
+    const { instructions } = kernel.block;
+    this.#kernel = kernel;
+    if (kernel.count === 0 && !kernel.origin) {
+      throw kernel.head.error(
+        "empty-kernel",
+        `${spell(kernel.key)} has no instructions`,
+        "write at least an instruction that exits",
+      );
+    }
+    const written = kernel.count + (this.#needsEnding(kernel) ? 1 : 0);
+    const total = paddedCount(this.#codec, written, kernel.padding);
+    kernel.size = frame.sizeOf(total);
+    const records = new Uint32Array(total * RECORD_WORDS);
+    if (original) records.set(original.subarray(0, records.length));
+
+    this.#assembler.beginKernel();
+    for (let index = 0; index < kernel.count; index++) {
+      const start = instructions[index * 3];
+      const end = instructions[index * 3 + 1];
+      if (original && end - start === ORIGINAL_INSTRUCTION.length) continue;
+      this.#index = index;
+      this.#assembler.encode(
+        this.#text,
+        start,
+        end,
+        instructions[index * 3 + 2],
+        records,
+        index,
+        frame.addressOf(index),
+      );
+    }
+    if (written > kernel.count)
+      records.set(this.#conventional(target.conventions.ending, kernel.count), kernel.count * RECORD_WORDS);
+    for (let index = written; index < total; index++) {
+      this.#padding ??= this.#conventional(target.conventions.padding, 0);
+      records.set(this.#padding, index * RECORD_WORDS);
+    }
+
+    const code = new Code(this.#codec, records);
+    const bytes = frame.pack(records);
+    const changed = checksum(bytes) !== kernel.origin?.code;
+    const { registers, barriers } = this.#resources(code, changed);
+    for (const guard of kernel.guards) this.#problems.attempt(() => this.#check(guard, changed));
+    if (changed) this.#warnOfBareWords(code);
+    return { bytes, changed, offsets: code.derivedOffsets(), registers, barriers };
+  }
+
+  #resources(code: Code, changed: boolean): Resources {
+    const { origin, least, head, key } = this.#kernel;
+    const needed = changed || !origin ? code.resources() : { registers: 0, barriers: 0 };
+    const settle = (need: number, had = 0, neededBefore = 0): number => {
+      if (!changed) return had;
+      return need <= neededBefore ? Math.min(need, had) : need;
+    };
+    const registers = Math.max(
+      least.registers,
+      settle(needed.registers, origin?.registers, origin?.registersNeeded),
+    );
+    const barriers = Math.max(
+      least.barriers,
+      settle(needed.barriers, origin?.barriers, origin?.barriersNeeded),
+    );
+    if (registers <= (origin?.registers ?? 0)) return { registers, barriers };
+
+    const block =
+      this.#kernel.attributeValues("REQNTID") ?? this.#kernel.attributeValues("MAX_THREADS") ?? [];
+    const threads = block.reduce((product, size) => product * size, 1);
+    const [limit = Infinity] = this.#kernel.attributeValues("MAXREG_COUNT") ?? [];
+    if (registers > limit || threads * registers > REGISTERS_PER_BLOCK) {
+      const bound =
+        registers > limit ? `its MAXREG_COUNT of ${limit}` : `a block of ${threads} threads can have`;
+      const message = `${nameOf(key)} now needs ${registers} registers, more than ${bound}`;
+      this.#problems.warn(
+        head.place,
+        "register-limit",
+        message,
+        "use lower registers, or change that attribute and launch smaller blocks",
+      );
+    }
+    return { registers, barriers };
+  }
+
+  #check(guard: Line, changed: boolean): void {
+    if (guard.directive !== ".pinned") {
+      if (changed) raiseGuard(guard, nameOf(this.#kernel.key), this.#problems);
+      return;
+    }
+    const [place, address, reason] = guard.read('LABEL, ADDRESS, "REASON"', 3).values;
+    const now = valuesOf(place, this.#kernel.scope)?.[0];
+    if (now === address.big()) return;
+    const fate = now === undefined ? "is gone" : `has moved to ${hex(now)}`;
+    throw place.error(
+      "untracked-address",
+      `the instruction at ${address.text} ${fate}, but ${reason.name()}`,
+      `keep it in place; or write ${place.text} for each number that is this address, then delete this line`,
+    );
+  }
+
+  #warnOfBareWords(code: Code): void {
+    const { block, count, origin } = this.#kernel;
+    for (let index = 0; index < count; index++) {
+      const start = block.instructions[index * 3];
+      if (this.#text[start] !== ".") continue;
+      const known = code.mnemonic(index) !== undefined;
+      if (known && !(origin && this.#codec.hasTarget(code.records, index))) continue;
+      const lineStart = this.#text.lastIndexOf("\n", start) + 1;
+      const source = this.#text.slice(lineStart, block.instructions[index * 3 + 1]);
+      this.#problems.warn(
+        { line: block.instructions[index * 3 + 2], column: start - lineStart + 1, source },
+        "bare-word",
+        "this word is kept as it is in edited code: an address in it does not follow the edit, and its registers may not be counted",
+        "check it with nvdisasm, and set .registers if it needs more",
+      );
+      return;
+    }
+  }
+}

@@ -1,0 +1,83 @@
+import type { Codec } from "@warpsmith/codec";
+import { InputError } from "@warpsmith/core";
+import { type Cubin, type Kernel, listKernels, type Section } from "@warpsmith/cubin";
+import { hex } from "@warpsmith/cubin/format";
+import { codePlaces } from "./facts/code-places.ts";
+import { ExtendedOp, LineOp, readLineUnits } from "./facts/line-program.ts";
+import { commentText } from "./syntax/names.ts";
+
+/** Comments are a help, so a damaged table only means that there are none. */
+function orNothing<T>(read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+/** For each code section, "file:line" at the instructions where that changes. */
+function sourceLines(cubin: Cubin, { frame }: Codec): Map<number, Map<number, string>> {
+  const lines = new Map<number, Map<number, string>>();
+  const table = cubin.sections.find(({ name }) => name === ".debug_line");
+  if (!table) return lines;
+  const places = codePlaces(cubin, table);
+  for (const { files, steps } of readLineUnits(table.name, table.data)) {
+    const start = () => ({ section: 0, address: 0, file: 1, line: 1 });
+    let state = start();
+    for (const step of steps) {
+      if (step.extended === ExtendedOp.endSequence) state = start();
+      if (step.extended === ExtendedOp.setAddress) Object.assign(state, places.get(step.end - 8));
+      state.address += step.bytes;
+      state.line += step.lines;
+      state.file = step.file ?? state.file;
+      if (step.op !== LineOp.copy && step.op !== LineOp.firstSpecial) continue;
+      const rows = lines.get(state.section) ?? new Map<number, string>();
+      lines.set(
+        state.section,
+        rows.set(
+          frame.indexAt(state.address) ?? -1,
+          commentText(`${files[state.file] ?? "?"}:${state.line}`),
+        ),
+      );
+    }
+  }
+  return lines;
+}
+
+function constantName({ parameters, parameterBase }: Kernel, offset: number): string | undefined {
+  const inside = offset - parameterBase;
+  const ordinal = parameters.findIndex(
+    (parameter) => inside >= parameter.offset && inside < parameter.offset + parameter.size,
+  );
+  if (ordinal < 0) return undefined;
+  const within = inside - parameters[ordinal].offset;
+  return `param_${ordinal}${within > 0 ? `+${hex(within)}` : ""}`;
+}
+
+/** For each code section, a function from an instruction's index to the parameter that it reads and its source line. */
+export function cubinComments(
+  cubin: Cubin,
+  codec: Codec,
+): (section: Section) => ((index: number) => string | undefined) | undefined {
+  const kernels = new Map(
+    orNothing(() => listKernels(cubin))?.map((kernel) => [kernel.section.index, kernel]),
+  );
+  const lines = orNothing(() => sourceLines(cubin, codec));
+  const { launchConstants } = codec.target.conventions;
+  return (section) => {
+    const kernel = kernels.get(section.index);
+    if (!kernel) return undefined;
+    const records = codec.frame.unpack(kernel.code);
+    const rows = lines?.get(section.index);
+    const names = new Map<number, string | undefined>();
+    return (index) => {
+      const offset = Number(/c\[0x0\]\[(0x\w+)\]/.exec(codec.text(records, index, 0) ?? "")?.[1] ?? -1);
+      if (offset >= 0 && !names.has(offset))
+        names.set(offset, launchConstants[offset] ?? constantName(kernel, offset));
+      const name = offset < 0 ? undefined : names.get(offset);
+      const line = rows?.get(index);
+      return name && line ? `${name}; ${line}` : (name ?? line);
+    };
+  };
+}

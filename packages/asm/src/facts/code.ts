@@ -1,0 +1,161 @@
+import { Assembler, type Codec, RECORD_WORDS } from "@warpsmith/codec";
+import type { CodeConventions, DerivedAttribute, InstructionRole, Operand, Value } from "@warpsmith/core";
+import { alignUp } from "@warpsmith/cubin/format";
+
+const MAX_BARRIERS = 16;
+
+interface Traits {
+  readonly role?: InstructionRole;
+  readonly derived: readonly DerivedAttribute[];
+}
+
+/** What the code itself needs. */
+export interface Resources {
+  readonly registers: number;
+  readonly barriers: number;
+}
+
+const traitsByCodec = new WeakMap<Codec, Map<string | undefined, Traits>>();
+
+function valuesIn(operand: Operand): readonly Value[] {
+  if (operand.kind === "name") return [];
+  return operand.kind === "memory" ? operand.brackets.flat() : [operand];
+}
+
+/** One code section's instructions, seen through the plugin's conventions. */
+export class Code {
+  readonly codec: Codec;
+  readonly records: Uint32Array;
+  readonly count: number;
+  readonly size: number;
+  readonly #traits: Map<string | undefined, Traits>;
+
+  constructor(codec: Codec, records: Uint32Array) {
+    this.codec = codec;
+    this.records = records;
+    this.count = records.length / RECORD_WORDS;
+    this.size = codec.frame.sizeOf(this.count);
+    this.#traits = traitsByCodec.get(codec) ?? new Map([[undefined, { derived: [] }]]);
+    traitsByCodec.set(codec, this.#traits);
+  }
+
+  #traitsOf(index: number): Traits {
+    const mnemonic = this.codec.mnemonic(this.records, index);
+    let traits = this.#traits.get(mnemonic);
+    if (!traits) {
+      const { roles, derivedAttributes } = this.codec.target.conventions;
+      traits = {
+        role: Object.entries(roles).find(([, pattern]) =>
+          pattern.test(mnemonic ?? ""),
+        )?.[0] as InstructionRole,
+        derived: derivedAttributes.filter((attribute) => attribute.mnemonic.test(mnemonic ?? "")),
+      };
+      this.#traits.set(mnemonic, traits);
+    }
+    return traits;
+  }
+
+  role(index: number): InstructionRole | undefined {
+    return index >= 0 && index < this.count ? this.#traitsOf(index).role : undefined;
+  }
+
+  mnemonic(index: number): string | undefined {
+    return this.codec.mnemonic(this.records, index);
+  }
+
+  addressOf(index: number): number {
+    return this.codec.frame.addressOf(index);
+  }
+
+  /** Takes an instruction's own address or the one that a branch to it names. */
+  indexAt(address: number): number | undefined {
+    return address < this.size ? this.codec.frame.indexAt(address) : undefined;
+  }
+
+  numbers(index: number): ReturnType<Codec["numbers"]> {
+    return this.codec.numbers(this.records, index, this.addressOf(index));
+  }
+
+  operands(index: number): readonly Operand[] {
+    const decoded = this.codec.decode(this.records, index, this.addressOf(index));
+    return decoded.kind === "known" ? decoded.instruction.operands : [];
+  }
+
+  /** For each attribute that follows from the code, the addresses of the instructions that cause it. */
+  derivedOffsets(): Map<string, number[]> {
+    const { codec, records } = this;
+    const offsets = new Map(
+      codec.target.conventions.derivedAttributes.map(({ name }) => [name, [] as number[]]),
+    );
+    for (let index = 0; index < this.count; index++) {
+      const { derived } = this.#traitsOf(index);
+      if (derived.length === 0) continue;
+      const address = this.addressOf(index);
+      for (const { name, text } of derived) {
+        if (!text || text.test(codec.text(records, index, address) ?? "")) offsets.get(name)?.push(address);
+      }
+    }
+    return offsets;
+  }
+
+  highestRegister(): number {
+    let highest = -1;
+    for (let index = 0; index < this.count; index++) {
+      for (const value of this.operands(index).flatMap(valuesIn)) {
+        if (value.kind !== "register" || value.file !== "R" || value.constant) continue;
+        highest = Math.max(highest, value.index + (value.access?.width ?? 1) - 1);
+      }
+    }
+    return highest;
+  }
+
+  /** How many barriers the code names, and whether it also chooses one at run time. */
+  barriers(): { fixed: number; chosen: boolean } {
+    const found = { fixed: 0, chosen: false };
+    for (let index = 0; index < this.count; index++) {
+      if (this.role(index) !== "barrier") continue;
+      const first = this.operands(index).find(
+        (operand) => operand.kind !== "register" || operand.file.endsWith("R"),
+      );
+      if (first?.kind === "integer") found.fixed = Math.max(found.fixed, Number(first.value) + 1);
+      else if (first) found.chosen = true;
+    }
+    return found;
+  }
+
+  resources(): Resources {
+    const { conventions, registers } = this.codec.target;
+    const { fixed, chosen } = this.barriers();
+    return {
+      registers: Math.min(
+        Math.max(this.highestRegister(), 0) + conventions.registerMargin,
+        registers.R?.count ?? 0,
+      ),
+      barriers: chosen ? MAX_BARRIERS : Math.min(fixed, MAX_BARRIERS),
+    };
+  }
+}
+
+export interface Padding {
+  readonly minimum: number;
+  readonly multiple: number;
+}
+
+export function usualPadding({ minimumPadding, sizeMultiple }: CodeConventions): Padding {
+  return { minimum: minimumPadding, multiple: sizeMultiple };
+}
+
+/** How many instructions a section has once it is padded. */
+export function paddedCount({ frame }: Codec, count: number, { minimum, multiple }: Padding): number {
+  return (alignUp(frame.sizeOf(count + minimum), multiple) / frame.granule) * frame.perGranule;
+}
+
+/** Encodes one of the plugin's own lines. Undefined if its tables lack the instruction. */
+export function conventionalRecord(codec: Codec, line: string, index = 0): Uint32Array | undefined {
+  const record = new Uint32Array(RECORD_WORDS);
+  const resolve = (): number => codec.frame.entryAddressOf(index);
+  const assembler = new Assembler(codec, { mode: "file", report: () => {}, resolve });
+  return assembler.encode(line, 0, line.length, 1, record, 0, codec.frame.addressOf(index))
+    ? record
+    : undefined;
+}

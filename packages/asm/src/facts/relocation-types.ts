@@ -1,0 +1,42 @@
+/** The types that ptxas writes for current targets, by cuobjdump's names. Others are given by number. */
+export const RELOCATION_TYPES: Readonly<Record<string, number>> = {
+  R_CUDA_32: 1,
+  R_CUDA_64: 2,
+  R_CUDA_G32: 3,
+  R_CUDA_G64: 4,
+  R_CUDA_FUNC_DESC_64: 35,
+  R_CUDA_ABS32_20: 42,
+  R_CUDA_ABS32_LO_20: 43,
+  R_CUDA_ABS32_HI_20: 44,
+  R_CUDA_ABS24_20: 45,
+  R_CUDA_ABS16_20: 46,
+  R_CUDA_CONST_FIELD19_20: 50,
+  R_CUDA_CONST_FIELD21_20: 54,
+  R_CUDA_ABS32_32: 55,
+  R_CUDA_ABS32_LO_32: 56,
+  R_CUDA_ABS32_HI_32: 57,
+  R_CUDA_ABS47_34: 58,
+  R_CUDA_ABS16_32: 59,
+  R_CUDA_CONST_FIELD19_40: 64,
+  R_CUDA_CONST_FIELD21_38: 66,
+  R_CUDA_YIELD_OPCODE9_0: 68,
+  R_CUDA_YIELD_CLEAR_PRED4_87: 69,
+  R_CUDA_UNUSED_CLEAR64: 73,
+  R_CUDA_ABS24_40: 74,
+  R_CUDA_ABS55_16_34: 75,
+  R_CUDA_ABS20_44: 100,
+  R_CUDA_UNIFIED: 102,
+  R_CUDA_UNIFIED32_LO_32: 112,
+  R_CUDA_UNIFIED32_HI_32: 113,
+  R_CUDA_ABS56_16_34: 114,
+  R_CUDA_CONST_FIELD22_37: 115,
+};
+
+/** For the types that add a symbol to a word of data, the word's size. */
+export const DATA_RELOCATION_BYTES: Readonly<Partial<Record<number, number>>> = {
+  1: 4,
+  2: 8,
+  3: 4,
+  4: 8,
+  102: 8,
+};

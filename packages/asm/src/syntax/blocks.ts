@@ -1,0 +1,190 @@
+import { InputError } from "@warpsmith/core";
+import { LABEL, Line } from "./line.ts";
+import type { Problems } from "./problems.ts";
+
+export const FORMAT_VERSION = 1;
+
+/** The file's head, a `.kernel` or `.function`, or a `.module`. */
+export interface Block {
+  readonly head?: Line;
+  readonly lines: Line[];
+  /** For each instruction: its start and end in the text, and its line number. */
+  readonly instructions: number[];
+}
+
+const [QUOTE, STAR, DOT, SLASH, SEMICOLON, OPEN_SQUARE, BACKSLASH] = Array.from('"*./;[\\', (c) =>
+  c.charCodeAt(0),
+);
+const HEADS = [".kernel", ".function", ".module"];
+const WORD = /[\w.$]+/y;
+
+/** Web pages and Windows add no-break spaces and byte-order marks. */
+function isBlank(code: number): boolean {
+  return code <= 32 || code === 0xa0 || code === 0xfeff;
+}
+
+/** Cuts text into lines. An instruction line costs no allocation, since a file may hold millions. */
+class Splitter {
+  readonly blocks: Block[] = [{ lines: [], instructions: [] }];
+  #block = this.blocks[0];
+  readonly #text: string;
+  readonly #problems: Problems;
+  #number = 0;
+  #lineStart = 0;
+  #lineEnd = 0;
+  #nextSlash = -1;
+  /** Where the block comment that is still open began. */
+  #comment: Line | undefined;
+
+  constructor(text: string, problems: Problems) {
+    this.#text = text;
+    this.#problems = problems;
+  }
+
+  split(headOnly: boolean): void {
+    const text = this.#text;
+    for (
+      let start = 0;
+      start < text.length && !(headOnly && this.blocks.length > 1);
+      start = this.#lineEnd + 1
+    ) {
+      const newline = text.indexOf("\n", start);
+      this.#lineStart = start;
+      this.#lineEnd = newline < 0 ? text.length : newline;
+      this.#number++;
+      if (this.#nextSlash < start) this.#nextSlash = text.indexOf("/", start) >>> 0;
+      let end = this.#lineEnd;
+      while (end > start && isBlank(text.charCodeAt(end - 1))) end--;
+      let first = start;
+      while (first < end && isBlank(text.charCodeAt(first))) first++;
+      const plain = this.#nextSlash >= end && !this.#comment;
+      if (plain && text.charCodeAt(first) === OPEN_SQUARE && text.charCodeAt(end - 1) === SEMICOLON) {
+        this.#block.instructions.push(first, end, this.#number);
+      } else if (first < end) this.#statements(first, end, plain);
+    }
+    if (this.#comment)
+      this.#problems.add(this.#comment.error("syntax", "this comment has no end", "close it with */"));
+  }
+
+  /** The next character that is neither blank nor in a comment, or `end`. */
+  #skip(from: number, end: number): number {
+    const text = this.#text;
+    for (let at = from; at < end; at++) {
+      const code = text.charCodeAt(at);
+      if (this.#comment) {
+        if (code !== STAR || text.charCodeAt(at + 1) !== SLASH) continue;
+        this.#comment = undefined;
+        at++;
+      } else if (code === SLASH && text.charCodeAt(at + 1) === SLASH) break;
+      else if (code === SLASH && text.charCodeAt(at + 1) === STAR)
+        this.#comment = this.#line("", at, ++at + 1);
+      else if (!isBlank(code)) return at;
+    }
+    return end;
+  }
+
+  /** Just past the statement's last character, or past its semicolon. */
+  #endOf(from: number, end: number): number {
+    const text = this.#text;
+    let last = from;
+    for (let at = from; at < end; at = this.#skip(last, end)) {
+      const code = text.charCodeAt(at);
+      if (code === SEMICOLON) return at + 1;
+      if (code === QUOTE) {
+        for (at++; at < end && text.charCodeAt(at) !== QUOTE; at++)
+          if (text.charCodeAt(at) === BACKSLASH) at++;
+      }
+      last = Math.min(at + 1, end);
+    }
+    return last;
+  }
+
+  #line(directive: string, start: number, end: number, position = this.#block.instructions.length / 3): Line {
+    const source = this.#text.slice(this.#lineStart, this.#lineEnd).trimEnd();
+    return new Line(
+      this.#number,
+      source,
+      directive,
+      start - this.#lineStart,
+      end - this.#lineStart,
+      position,
+    );
+  }
+
+  #wordEnd(at: number): number {
+    WORD.lastIndex = at;
+    return this.#text.charCodeAt(at) !== OPEN_SQUARE && WORD.test(this.#text) ? WORD.lastIndex : at;
+  }
+
+  #statements(from: number, end: number, plain: boolean): void {
+    const text = this.#text;
+    let at = this.#skip(from, end);
+    let wordEnd = this.#wordEnd(at);
+    while (at < end && wordEnd > at && text[wordEnd] === ":") {
+      this.#block.lines.push(this.#line(LABEL, at, wordEnd));
+      at = this.#skip(wordEnd + 1, end);
+      wordEnd = this.#wordEnd(at);
+    }
+    if (at >= end) return;
+
+    let directive = text.charCodeAt(at) === DOT ? text.slice(at, wordEnd).toLowerCase() : ".inst";
+    if (directive === ".inst") {
+      const instructions = this.#block.instructions;
+      let last = this.#endOf(at, end);
+      const start = at;
+      at = this.#comment ? end : this.#skip(last, end);
+      wordEnd = this.#wordEnd(at);
+      const marked = at < end && text.slice(at, wordEnd).toLowerCase() === ".at";
+      // Whatever else follows is the encoder's to accept or to report.
+      while (!marked && at < end) {
+        last = this.#endOf(at, end);
+        at = this.#comment ? end : this.#skip(last, end);
+      }
+      if (marked) this.#block.lines.push(this.#line(";", at, wordEnd));
+      instructions.push(start, last, this.#number);
+      directive = "";
+    }
+    if (directive !== "") {
+      const line = this.#line(directive, at, wordEnd);
+      if (!HEADS.includes(directive)) this.#block.lines.push(line);
+      else {
+        this.#block = { head: line, lines: [], instructions: [] };
+        this.blocks.push(this.#block);
+      }
+    }
+    // Only a comment that stays open matters in the rest of the line.
+    while (!plain && at < end && !this.#comment) {
+      at = this.#endOf(at, end);
+      if (!this.#comment) at = this.#skip(at, end);
+    }
+  }
+}
+
+/** The directive of the marks that follow an instruction's semicolon. */
+export const MARKS = ";";
+
+export function splitBlocks(text: string, problems: Problems, headOnly = false): Block[] {
+  const splitter = new Splitter(text, problems);
+  splitter.split(headOnly);
+  return splitter.blocks;
+}
+
+/** Checks the format version, and returns the `.target` line. */
+export function readHead({ lines }: Block): { line: Line; target: string } {
+  const version = lines.find(({ directive }) => directive === ".wsass");
+  const line = lines.find(({ directive }) => directive === ".target");
+  if (!version || !line) {
+    throw new InputError({
+      code: "wsass-header",
+      message: `the file has no ${version ? ".target" : ".wsass"} line before its first kernel`,
+      hint: `start it with \`.wsass ${FORMAT_VERSION}\` and a line such as \`.target sm_86\`; bare instructions need --raw`,
+      at: (version ?? line)?.place ?? { line: 1, column: 1 },
+    });
+  }
+  const [number] = version.read("VERSION", 1).values;
+  if (number.number() !== FORMAT_VERSION) {
+    const message = `the file has format version ${number.text}, but this release reads ${FORMAT_VERSION}`;
+    throw number.error("wsass-version", message, "install a newer warpsmith");
+  }
+  return { line, target: line.read("sm_86", 1).values[0].name().toLowerCase() };
+}
