@@ -48,7 +48,9 @@ export function conventionsOf(target: string): CodeConventions {
     },
     hardwareCallStack: false,
     derivedAttributes: [
-      { name: "CTAIDZ_USED", mnemonic: /^S2U?R\b/, text: /SR_CTAID\.Z/, flag: true },
+      ...(hopper
+        ? []
+        : [{ name: "CTAIDZ_USED", mnemonic: /^S2U?R\b/, text: /SR_CTAID\.Z/, flag: true as const }]),
       { name: "EXIT_INSTR_OFFSETS", mnemonic: /^EXIT\b/ },
     ],
     listedInstructions: {

@@ -9,7 +9,7 @@ export function conventionsOf(_target: string): CodeConventions {
     minimumPadding: 0,
     // A call through a pointer is PRET and then BRX.
     roles: {
-      call: /^J?CAL\b/,
+      call: /^(J?CAL|JMX)\b/,
       return: /^RET\b/,
       indirectBranch: /^BRX\b/,
       moveImmediate: /^(MOV|MOV32I|SEL)$/,
@@ -25,7 +25,7 @@ export function conventionsOf(_target: string): CodeConventions {
     listedInstructions: {
       ATOM_SYS_INSTR_OFFSETS: /^(ATOM|RED)\b/,
       COOP_GROUP_INSTR_OFFSETS: /^(SHFL|VOTE|CAL|NOP|BAR|MEMBAR)\b/,
-      INDIRECT_BRANCH_TARGETS: /^(BRX|SYNC|BRK|CONT)\b/,
+      INDIRECT_BRANCH_TARGETS: /^(BRX|JMX|SYNC|BRK|CONT)\b/,
       UNUSED_LOAD_BYTE_OFFSET: /^LD/,
       ANNOTATIONS: /^(LDL|STL)\b/,
       SYSCALL_OFFSETS: /^(JCAL|JMX)\b/,

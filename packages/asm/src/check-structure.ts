@@ -153,7 +153,7 @@ class KernelCheck {
     const { code, kernel, attributes } = this.#file;
     // A kernel that hands registers from warp to warp names more than it starts with.
     const reconfigures = attributes.some(({ id }) => infoKinds.of(id).name === "REG_RECONFIG");
-    const highest = code.highestRegister();
+    const highest = code.highestRegister(false);
     if (highest >= kernel.registers && !reconfigures) {
       this.#fail(
         "register-count",

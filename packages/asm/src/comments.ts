@@ -72,7 +72,7 @@ export function cubinComments(
     const rows = lines?.get(section.index);
     const names = new Map<number, string | undefined>();
     return (index) => {
-      const offset = Number(/c\[0x0\]\[(0x\w+)\]/.exec(codec.text(records, index, 0) ?? "")?.[1] ?? -1);
+      const offset = codec.constantOffset(records, index, 0);
       if (offset >= 0 && !names.has(offset))
         names.set(offset, launchConstants[offset] ?? constantName(kernel, offset));
       const name = offset < 0 ? undefined : names.get(offset);

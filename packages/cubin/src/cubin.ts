@@ -16,6 +16,7 @@ import { type ElfSymbol, readSymbols } from "./symbols.ts";
 
 export const CUDA_MACHINE = 190;
 const ARCH_SPECIFIC_COMPAT = 9;
+const FIRST_SPECIFIC_SM = 90;
 
 export interface Cubin extends ElfTables {
   readonly bytes: Uint8Array;
@@ -38,7 +39,9 @@ export function targetOf(
   { abiVersion, flags }: Pick<ElfHeader, "abiVersion" | "flags">,
   sections: readonly Pick<Section, "name" | "type" | "data">[],
 ): string {
-  if (abiVersion < 8) return `sm_${flags & 0xff}${flags & 0x800 ? "a" : ""}`;
+  // Hand-scheduled kernels for older GPUs set the flag too, but there it selects no other instructions.
+  if (abiVersion < 8)
+    return `sm_${flags & 0xff}${flags & 0x800 && (flags & 0xff) >= FIRST_SPECIFIC_SM ? "a" : ""}`;
   const specific =
     flags & 8 ||
     sections.some(

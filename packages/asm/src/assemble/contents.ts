@@ -1,6 +1,6 @@
 import { InputError } from "@warpsmith/core";
 import { ByteWriter, writeAttribute } from "@warpsmith/cubin/format";
-import { LineOp, writeRow } from "../facts/line-program.ts";
+import { writeAdvance, writeRow } from "../facts/line-program.ts";
 import { readHex } from "../syntax/hex.ts";
 import { type Argument, LABEL, type Line } from "../syntax/line.ts";
 import { isRemoved, nameOf, spell } from "../syntax/names.ts";
@@ -120,8 +120,7 @@ export class Contents {
         .u8(ADVANCE_LOC4)
         .u32((this.#moveTo(line.read("LABEL", 1).values[0]) >>> 0) / FRAME_STEP_BYTES);
     },
-    ".advance": (line) =>
-      this.writer.u8(LineOp.advance).leb128(this.#advanceTo(line.read("LABEL", 1).values[0])),
+    ".advance": (line) => writeAdvance(this.writer, this.#advanceTo(line.read("LABEL", 1).values[0])),
     ".row": (line) => {
       const [place, lines] = line.read("LABEL, LINES", 2).values;
       writeRow(this.writer, this.#advanceTo(place), lines.number(0xffffffff, -0xffffffff));

@@ -3,6 +3,7 @@ import type { CodeConventions, DerivedAttribute, InstructionRole, Operand, Value
 import { alignUp } from "@warpsmith/cubin/format";
 
 const MAX_BARRIERS = 16;
+const WIDEST_ALIGNED = 4;
 
 interface Traits {
   readonly role?: InstructionRole;
@@ -29,6 +30,7 @@ export class Code {
   readonly count: number;
   readonly size: number;
   readonly #traits: Map<string | undefined, Traits>;
+  readonly #traitsByIndex: Traits[];
 
   constructor(codec: Codec, records: Uint32Array) {
     this.codec = codec;
@@ -37,9 +39,15 @@ export class Code {
     this.size = codec.frame.sizeOf(this.count);
     this.#traits = traitsByCodec.get(codec) ?? new Map([[undefined, { derived: [] }]]);
     traitsByCodec.set(codec, this.#traits);
+    this.#traitsByIndex = new Array(this.count);
   }
 
   #traitsOf(index: number): Traits {
+    this.#traitsByIndex[index] ??= this.#lookUp(index);
+    return this.#traitsByIndex[index];
+  }
+
+  #lookUp(index: number): Traits {
     const mnemonic = this.codec.mnemonic(this.records, index);
     let traits = this.#traits.get(mnemonic);
     if (!traits) {
@@ -98,12 +106,19 @@ export class Code {
     return offsets;
   }
 
-  highestRegister(): number {
+  /** Where the tables lack an operand's width, `cautious` takes the widest that its alignment allows. */
+  highestRegister(cautious: boolean): number {
     let highest = -1;
     for (let index = 0; index < this.count; index++) {
+      const own = this.codec.highestRegister(this.records, index);
+      highest = Math.max(highest, own);
+      if (!cautious || own + WIDEST_ALIGNED - 1 <= highest) continue;
       for (const value of this.operands(index).flatMap(valuesIn)) {
-        if (value.kind !== "register" || value.file !== "R" || value.constant) continue;
-        highest = Math.max(highest, value.index + (value.access?.width ?? 1) - 1);
+        if (value.kind !== "register" || value.file !== "R" || value.constant || value.access) continue;
+        highest = Math.max(
+          highest,
+          value.index + Math.min(value.index & -value.index || WIDEST_ALIGNED, WIDEST_ALIGNED) - 1,
+        );
       }
     }
     return highest;
@@ -128,7 +143,7 @@ export class Code {
     const { fixed, chosen } = this.barriers();
     return {
       registers: Math.min(
-        Math.max(this.highestRegister(), 0) + conventions.registerMargin,
+        Math.max(this.highestRegister(true), 0) + conventions.registerMargin,
         registers.R?.count ?? 0,
       ),
       barriers: chosen ? MAX_BARRIERS : Math.min(fixed, MAX_BARRIERS),

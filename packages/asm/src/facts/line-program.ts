@@ -7,6 +7,11 @@ const LINE_RANGE = 14;
 /** ptxas's header from the instruction length to the opcode base, without `default_is_stmt`. */
 const USUAL_HEADER = [1, LINE_BASE & 0xff, LINE_RANGE, LineOp.firstSpecial].join();
 
+/** ptxas encodes the distance as a signed number, which makes some a byte longer and reads the same. */
+export function writeAdvance(writer: ByteWriter, bytes: number): void {
+  writer.u8(LineOp.advance).leb128(bytes, true);
+}
+
 /** One row of a DWARF line table, encoded as ptxas would. */
 export function writeRow(writer: ByteWriter, bytes: number, lines: number): void {
   const special = LineOp.firstSpecial + lines - LINE_BASE + bytes * LINE_RANGE;
@@ -15,7 +20,7 @@ export function writeRow(writer: ByteWriter, bytes: number, lines: number): void
     return;
   }
   if (lines !== 0 || bytes === 0) writer.u8(LineOp.line).leb128(lines, true);
-  if (bytes > 0) writer.u8(LineOp.advance).leb128(bytes);
+  if (bytes > 0) writeAdvance(writer, bytes);
   writer.u8(LineOp.copy);
 }
 
