@@ -135,11 +135,16 @@ export class TableText {
     if (!target?.index || isRelocationTable(target)) return undefined;
     const home = view.homeOf(table);
     const kernel = view.kernelIn.get(target.index);
-    return readRelocations(table).map((relocation) => {
+    const relocations = readRelocations(table);
+    // ptxas repeats addends in place, except in data that it shares with Mercury, which has other addresses.
+    const inPlace = relocations.every(
+      (relocation) => !relocation.addend || storedValue(target, relocation) === relocation.addend,
+    );
+    return relocations.map((relocation) => {
       const { offset, type, symbol, addend } = relocation;
       const pointee = view.kernelIn.get(view.cubin.symbols[symbol]?.section);
       const stored = kernel ? undefined : storedValue(target, relocation);
-      if (pointee && stored && stored === (addend ?? stored)) {
+      if (pointee && inPlace && stored && stored === (addend ?? stored)) {
         const directive = DATA_RELOCATION_BYTES[type] === 8 ? ".quad" : ".word";
         view
           .data(target)

@@ -1,0 +1,41 @@
+// Rebuilds the committed cubins of examples/kernels. Usage: npm run fixtures -- [CORPUS-FOLDER]
+import { copyFileSync, cpSync, mkdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import { corpusFolder, REPOSITORY, SetupError, Toolkit } from "./corpus.ts";
+
+/** Debug information records the folder and the file's time, so both are the same everywhere. */
+const BUILD_FOLDER = "/tmp/warpsmith-kernels";
+const FILE_TIME = new Date("2026-01-01T00:00:00Z");
+const FLAGS: Readonly<Record<string, string>> = { rdc: "-rdc=true", lineinfo: "-lineinfo", debug: "-G" };
+
+/** KERNEL.TARGET, then `.cuda13` for that toolkit and a key of `FLAGS`. */
+const FIXTURES = `
+  saxpy.sm_52 saxpy.sm_61 saxpy.sm_70 saxpy.sm_75 saxpy.sm_86 saxpy.sm_90 saxpy.sm_100 saxpy.sm_120
+  saxpy.sm_75.cuda13 saxpy.sm_86.cuda13 saxpy.sm_90a.cuda13 saxpy.sm_120.cuda13
+  reduce.sm_52 reduce.sm_86 reduce.sm_90a reduce.sm_120.cuda13 half_wmma.sm_86 half_wmma.sm_100a
+  atomics_warp.sm_61 atomics_warp.sm_86 atomics_warp.sm_120 spills.sm_90 system_scope.sm_70 mbarrier_tma.sm_90a
+  jump_table.sm_52 jump_table.sm_86 jump_table.sm_120.cuda13 jump_table.sm_90.rdc
+  function_pointers.sm_52 function_pointers.sm_86 function_pointers.sm_86.rdc function_pointers.sm_120.cuda13.rdc
+  printf_assert.sm_52 printf_assert.sm_70 printf_assert.sm_90 printf_assert.sm_75.cuda13.rdc
+  variables.sm_52.rdc variables.sm_86 variables.sm_120 nan_constants.sm_86
+  calls.sm_52.lineinfo calls.sm_86.lineinfo calls.sm_100.lineinfo double_math.sm_75 double_math.sm_120.cuda13
+  calls.sm_61.debug calls.sm_86.cuda13.debug saxpy.sm_120.debug`;
+
+const corpus = corpusFolder(process.argv[2]);
+const examples = join(REPOSITORY, "examples");
+const output = join(examples, "cubins");
+rmSync(output, { recursive: true, force: true });
+mkdirSync(output);
+cpSync(join(examples, "kernels"), BUILD_FOLDER, { recursive: true });
+for (const fixture of FIXTURES.trim().split(/\s+/)) {
+  const [kernel, target, ...variants] = fixture.split(".");
+  const toolkit = new Toolkit(corpus, variants.includes("cuda13") ? "13.2" : "12.9").install([]);
+  const flags = variants.flatMap((variant) => FLAGS[variant] ?? []);
+  const cubin = join(output, `${fixture}.cubin`);
+  utimesSync(join(BUILD_FOLDER, `${kernel}.cu`), FILE_TIME, FILE_TIME);
+  toolkit.run("nvcc", ["-cubin", `-arch=${target}`, ...flags, `${kernel}.cu`, "-o", cubin], BUILD_FOLDER);
+  if (readFileSync(cubin).includes(toolkit.prefix))
+    throw new SetupError(`${fixture} records where the toolkit is installed.`);
+}
+copyFileSync(join(output, "saxpy.sm_86.cubin"), join(examples, "saxpy.sm_86.cubin"));
+rmSync(BUILD_FOLDER, { recursive: true });
