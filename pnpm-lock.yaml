@@ -307,6 +307,9 @@ importers:
       '@types/cli-progress':
         specifier: 3.11.6
         version: 3.11.6
+      rolldown:
+        specifier: 1.5.1
+        version: 1.5.1
 
   packages/codec:
     dependencies:
@@ -353,6 +356,9 @@ importers:
       '@warpsmith/core':
         specifier: workspace:^
         version: link:../core
+      '@warpsmith/cubin':
+        specifier: workspace:^
+        version: link:../cubin
     devDependencies:
       '@warpsmith/arch-ampere-ada-hopper':
         specifier: workspace:^

@@ -38,8 +38,19 @@ function architecture(name: string, sibling?: string): Architecture {
     },
     hiddenOperands: name.startsWith("sm_8") ? [descriptor] : [],
     conventions: conventionsOf(name),
-    learning: { variableLengthOpcodes: false, sibling },
+    learning: {
+      variableLengthOpcodes: false,
+      fatalOpcodes: ["x000000000000"],
+      exit: "EXIT",
+      unchartable: /^JMP<|^CALL<.*cx?\[/,
+      unchartedRoles: { BSSY: "w", BMOV: "w", BREAK: "rw" },
+      sibling,
+    },
   };
+}
+
+async function data<Content>(name: string): Promise<Content> {
+  return (await import(`../data/${name}.json`, { with: { type: "json" } })).default;
 }
 
 export default {
@@ -53,5 +64,6 @@ export default {
     architecture("sm_90", "sm_89"),
     architecture("sm_90a", "sm_90"),
   ],
-  loadTable: async (target) => (await import(`../data/${target}.json`, { with: { type: "json" } })).default,
+  loadTable: data,
+  loadDescriptions: () => data("descriptions"),
 } satisfies ArchPlugin;

@@ -30,8 +30,19 @@ function architecture(name: string, sibling?: string): Architecture {
     },
     hiddenOperands: [],
     conventions: conventionsOf(name),
-    learning: { variableLengthOpcodes: false, sibling },
+    learning: {
+      variableLengthOpcodes: false,
+      fatalOpcodes: ["x000000000000"],
+      exit: "EXIT",
+      unchartable: /^JMP<|^CALL<.*cx?\[/,
+      unchartedRoles: { BSSY: "w", BMOV: "w", BREAK: "rw" },
+      sibling,
+    },
   };
+}
+
+async function data<Content>(name: string): Promise<Content> {
+  return (await import(`../data/${name}.json`, { with: { type: "json" } })).default;
 }
 
 export default {
@@ -56,5 +67,6 @@ export default {
     architecture("sm_121a", "sm_121"),
     architecture("sm_121f", "sm_121a"),
   ],
-  loadTable: async (target) => (await import(`../data/${target}.json`, { with: { type: "json" } })).default,
+  loadTable: data,
+  loadDescriptions: () => data("descriptions"),
 } satisfies ArchPlugin;

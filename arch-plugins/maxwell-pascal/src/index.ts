@@ -30,8 +30,19 @@ function architecture(name: string, sibling?: string): Architecture {
     },
     hiddenOperands: [],
     conventions: conventionsOf(name),
-    learning: { variableLengthOpcodes: true, sibling },
+    learning: {
+      variableLengthOpcodes: true,
+      fatalOpcodes: [],
+      exit: "EXIT",
+      unchartable: /^(BRA|BRX|JMP|JMX|CAL|JCAL|PRET|SSY|PBK|PCNT|PEXIT|PLONGJMP)<.*c\[/,
+      unchartedRoles: {},
+      sibling,
+    },
   };
+}
+
+async function data<Content>(name: string): Promise<Content> {
+  return (await import(`../data/${name}.json`, { with: { type: "json" } })).default;
 }
 
 export default {
@@ -44,5 +55,6 @@ export default {
     architecture("sm_61", "sm_60"),
     architecture("sm_62", "sm_61"),
   ],
-  loadTable: async (target) => (await import(`../data/${target}.json`, { with: { type: "json" } })).default,
+  loadTable: data,
+  loadDescriptions: () => data("descriptions"),
 } satisfies ArchPlugin;

@@ -36,12 +36,24 @@ function architecture(name: string, sibling?: string): Architecture {
     registers: name === "sm_75" ? turing : volta,
     hiddenOperands: [],
     conventions: conventionsOf(name),
-    learning: { variableLengthOpcodes: false, sibling },
+    learning: {
+      variableLengthOpcodes: false,
+      fatalOpcodes: ["x000000000000"],
+      exit: "EXIT",
+      unchartable: /^JMP<|^CALL<.*cx?\[/,
+      unchartedRoles: { BSSY: "w", BMOV: "w", BREAK: "rw" },
+      sibling,
+    },
   };
+}
+
+async function data<Content>(name: string): Promise<Content> {
+  return (await import(`../data/${name}.json`, { with: { type: "json" } })).default;
 }
 
 export default {
   apiVersion: 1,
   architectures: [architecture("sm_70"), architecture("sm_72", "sm_70"), architecture("sm_75", "sm_72")],
-  loadTable: async (target) => (await import(`../data/${target}.json`, { with: { type: "json" } })).default,
+  loadTable: data,
+  loadDescriptions: () => data("descriptions"),
 } satisfies ArchPlugin;

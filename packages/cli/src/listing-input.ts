@@ -3,7 +3,7 @@ import { InputError } from "@warpsmith/core";
 import type { Context } from "./context.ts";
 import type { Input } from "./input.ts";
 import { missingPlugin } from "./plugins.ts";
-import { KernelFilter, type Narrowing } from "./selection.ts";
+import { archMeans, KernelFilter, type Narrowing } from "./selection.ts";
 
 export interface ListedFunction {
   /** Empty in a listing without headings. */
@@ -12,7 +12,7 @@ export interface ListedFunction {
   readonly instructions: readonly ListedInstruction[];
 }
 
-function* groupByFunction(listing: Iterable<ListedInstruction>): Generator<ListedFunction> {
+export function* groupByFunction(listing: Iterable<ListedInstruction>): Generator<ListedFunction> {
   let current: (ListedFunction & { instructions: ListedInstruction[] }) | undefined;
   let lastAddress = 0;
   for (const instruction of listing) {
@@ -54,7 +54,7 @@ export async function visitListing(
       });
     }
     present.add(target);
-    if (arch !== undefined && target !== arch && target.replace(/[af]$/, "") !== arch) continue;
+    if (!archMeans(arch, target)) continue;
     if ((await kernels.keep([listed])).length === 0) continue;
     if (!context.plugins.targets.includes(target)) skipped.add(target);
     else {

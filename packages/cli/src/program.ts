@@ -1,15 +1,10 @@
 import { readFileSync } from "node:fs";
-import { createRequire } from "node:module";
-import type { Command } from "commander";
+import { Command, CommanderError, InvalidArgumentError, Option } from "commander";
 import type { Context } from "./context.ts";
 import { type Diagnostics, PROGRAM } from "./diagnostics.ts";
 import { print, printError } from "./output.ts";
 import { Plugins } from "./plugins.ts";
 import { startProgress } from "./terminal.ts";
-
-// Importing a CommonJS package makes Node parse it twice, which shows in the start-up time.
-const commander = createRequire(import.meta.url)("commander") as typeof import("commander");
-const { InvalidArgumentError, Option } = commander;
 
 /** Also takes "90a", "sm90a" and nvdisasm's "SM90a". */
 function parseTarget(text: string): string {
@@ -142,7 +137,7 @@ function defineCommands(program: Command, contextOf: (options: { tables?: string
     "explain --arch sm_86 'IMAD.WIDE R2, R4, R5, c[0x0][0x168]'",
     "explain --arch sm_90a HGMMA",
   )
-    .argument("<instruction...>", "text, a word in hexadecimal, or a bare opcode")
+    .argument("[instruction...]", "text, a word in hexadecimal, or a bare opcode; none lists the opcodes")
     .addOption(archOption("the target").makeOptionMandatory())
     .addOption(tablesOption())
     .action(async (words, options) =>
@@ -176,7 +171,7 @@ export async function runProgram(
   diagnostics: Diagnostics,
 ): Promise<number> {
   const { version } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
-  const program = new commander.Command(PROGRAM)
+  const program = new Command(PROGRAM)
     .description("Reads, edits and writes NVIDIA GPU machine code. A file named - is stdin or stdout.")
     .version(version)
     .exitOverride()
@@ -195,7 +190,7 @@ export async function runProgram(
     await program.parseAsync(args, { from: "user" });
     return 0;
   } catch (error) {
-    if (!(error instanceof commander.CommanderError)) throw error;
+    if (!(error instanceof CommanderError)) throw error;
     return error.exitCode === 0 ? 0 : 2;
   }
 }

@@ -1,13 +1,15 @@
-import type { Diagnostic, HiddenOperand, Report } from "@warpsmith/core";
-import { overlaps, RECORD_WORDS, recordFromHex, sameRecord } from "./bits.ts";
+import type { Diagnostic, Report } from "@warpsmith/core";
+import { overlaps, RECORD_WORDS, recordFromHex } from "./bits.ts";
 import { NO_SCOREBOARDS, STALL_MASK, STAY } from "./control.ts";
 import { CONTROL_LENGTH, parseControl } from "./control-parser.ts";
 import { Encoder } from "./encoder.ts";
+import type { Field } from "./field.ts";
 import type { Frame } from "./frame.ts";
-import { Annotations, registerIndex } from "./hidden-bits.ts";
+import { Annotations, describeBits } from "./hidden-bits.ts";
 import type { InstructionSet } from "./instruction-set.ts";
 import { Mismatch } from "./mismatch.ts";
 import type { Form } from "./opcode.ts";
+import { OperandLoads } from "./operand-loads.ts";
 import { registerName } from "./printer.ts";
 import type { Problem } from "./problem.ts";
 import { Literal, Scanner } from "./scanner.ts";
@@ -32,15 +34,6 @@ interface Tables {
   readonly frame: Frame;
 }
 
-/** An instruction that loads a hidden operand's register. */
-interface Loader {
-  readonly operand: HiddenOperand;
-  readonly form: Form;
-  readonly bits: Uint32Array;
-  readonly position: number;
-  loaded?: { readonly register: number; readonly line: number };
-}
-
 const [OPEN_SQUARE, OPEN_BRACE, CLOSE_BRACE, SEMICOLON, DOT] = Array.from("[{};.", (c) => c.charCodeAt(0));
 const RAW_WORD = /^\.inst\s+0x([0-9a-f]+)/i;
 
@@ -54,7 +47,8 @@ export class Assembler {
   private readonly encoder: Encoder;
   private readonly scanner = new Scanner();
   private readonly annotations = new Annotations();
-  private readonly loaders: Loader[];
+  private readonly loads: OperandLoads;
+  private readonly unannotated = new Uint32Array(RECORD_WORDS);
   private line = 0;
   private lineStart = 0;
   private lineEnd = 0;
@@ -65,12 +59,12 @@ export class Assembler {
     this.frame = frame;
     this.options = options;
     this.encoder = new Encoder(instructions);
-    this.loaders = instructions.target.hiddenOperands.flatMap((operand) => this.loaderOf(operand) ?? []);
+    this.loads = new OperandLoads(instructions, this.encoder);
   }
 
   /** Forgets which registers hold hidden operands. */
   beginKernel(): void {
-    for (const loader of this.loaders) loader.loaded = undefined;
+    this.loads.forget();
   }
 
   /**
@@ -143,7 +137,7 @@ export class Assembler {
     this.checkControl(control, opensPair, first);
     this.set.control.write(encoder.bits, 0, control);
     if (this.hiddenBits(operandsEnd, recipe.variant)) this.expectEnd(this.annotations.end);
-    if (this.loaders.length > 0) this.noteLoads(form);
+    this.loads.note(form, encoder.bits, this.line);
   }
 
   private rawWord(first: number, index: number): void {
@@ -250,14 +244,23 @@ export class Assembler {
   }
 
   private hiddenBits(from: number, variant: Variant): boolean {
-    const { annotations, encoder } = this;
-    const before = this.scanner.peek(from) === SEMICOLON ? undefined : encoder.bits.slice();
-    const problem = annotations.read(this.scanner, from, variant.form, encoder.bits, this.frame.recordBits);
+    const { annotations, encoder, unannotated } = this;
+    const { form } = variant;
+    for (let word = 0; word < RECORD_WORDS; word++) unannotated[word] = encoder.bits[word];
+    const problem = annotations.read(this.scanner, from, form, encoder.bits, this.frame.recordBits);
     if (problem) {
       this.report("error", problem);
       return false;
     }
-    if (annotations.hasBits && before && !this.sameText(before, variant)) {
+    for (let at = 0; at < form.hidden.length; at++) {
+      const [name, field] = form.hidden[at];
+      if (!annotations.named.includes(name) && !overlaps(annotations.bitsMask, field.mask))
+        this.guessOperand(name, field);
+    }
+    const mayDiffer =
+      annotations.hasBits ||
+      (annotations.named.length > 0 && this.set.fullVariantOf(encoder.bits, 0) !== variant);
+    if (mayDiffer && !this.sameText(unannotated, variant)) {
       const hint = "remove the annotation, or undo the edit that it contradicts";
       this.error(
         "annotation",
@@ -267,23 +270,30 @@ export class Assembler {
         annotations.end,
       );
     }
-    for (const [name, field] of variant.form.hidden) {
-      if (annotations.named.includes(name) || overlaps(annotations.bitsMask, field.mask)) continue;
-      const loader = this.loaders.find(({ operand }) => operand.name === name);
-      const loaded = loader?.loaded;
-      const register = loaded?.register ?? registerIndex(field, loader?.operand.usual ?? "");
-      const usable = field.write(encoder.bits, 0, 0, register, 0) && (loaded || this.options.mode === "raw");
-      const text = registerName(field, register);
-      const guess = `; using ${text}${loaded ? `, which line ${loaded.line} loads` : ""}`;
-      this.report(usable ? "warning" : "error", {
-        code: "hidden-operand",
-        message: `the "${name}" register, which NVIDIA's text hides, is not given${usable ? guess : ""}`,
-        hint: `add \`&${name}=${text}\` before the semicolon, naming the register that holds it`,
-        start: this.scanner.nameStart,
-        end: this.scanner.nameEnd,
-      });
+    const open = form.varies?.map((bits, word) => bits & ~annotations.bitsMask[word]);
+    if (open?.some((bits) => bits !== 0)) {
+      const used = describeBits(encoder.bits, encoder.bits, open).trim();
+      const message = `the compiler sets bits here that NVIDIA's text hides; using ${used}`;
+      this.atName(
+        "warning",
+        "hidden-bits",
+        message,
+        `add \`${used}\`, or the right values, before the semicolon`,
+      );
     }
     return true;
+  }
+
+  private guessOperand(name: string, field: Field): void {
+    const { register, line } = this.loads.guess(name, field);
+    const usable =
+      field.write(this.encoder.bits, 0, 0, register, 0) &&
+      (line !== undefined || this.options.mode === "raw");
+    const text = registerName(field, register);
+    const guess = `; using ${text}${line === undefined ? "" : `, which line ${line} loads`}`;
+    const message = `the "${name}" register, which NVIDIA's text hides, is not given${usable ? guess : ""}`;
+    const hint = `add \`&${name}=${text}\` before the semicolon, naming the register that holds it`;
+    this.atName(usable ? "warning" : "error", "hidden-operand", message, hint);
   }
 
   /** Whether the annotated bits still read as the line does. */
@@ -302,25 +312,8 @@ export class Assembler {
     );
   }
 
-  private loaderOf(operand: HiddenOperand): Loader | undefined {
-    const { scanner, encoder } = this;
-    const text = operand.loadedBy.replace("%", operand.usual);
-    scanner.open(text, text.length);
-    scanner.scan(0);
-    if (!encoder.encode(scanner, 0) || !encoder.form) return undefined;
-    const position = scanner.start.indexOf(operand.loadedBy.indexOf("%"));
-    return { operand, form: encoder.form, bits: encoder.bits.slice(), position };
-  }
-
-  private noteLoads(form: Form): void {
-    for (const loader of this.loaders) {
-      if (loader.form !== form) continue;
-      const field = form.fields[loader.position];
-      const register = field.read(this.encoder.bits, 0, 0);
-      field.write(loader.bits, 0, 0, register, 0);
-      this.set.control.write(loader.bits, 0, this.set.control.read(this.encoder.bits, 0));
-      if (sameRecord(loader.bits, 0, this.encoder.bits, 0)) loader.loaded = { register, line: this.line };
-    }
+  private atName(severity: Diagnostic["severity"], code: string, message: string, hint: string): void {
+    this.report(severity, { code, message, hint, start: this.scanner.nameStart, end: this.scanner.nameEnd });
   }
 
   private error(code: string, message: string, hint: string, start: number, end = start + 1): void {

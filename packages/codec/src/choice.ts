@@ -79,6 +79,7 @@ export class Choice {
   /** All bits that it looks at. */
   readonly mask: Int32Array = new Int32Array(RECORD_WORDS);
   private readonly textOfRow: Int16Array;
+  private allRows: readonly number[] | undefined;
 
   constructor({ on, rows }: ChoiceEntry) {
     this.inputs = on
@@ -92,6 +93,11 @@ export class Choice {
     this.rowsOfText.forEach((list, text) => {
       for (const row of list) this.textOfRow[row] = text;
     });
+  }
+
+  legalRows(): readonly number[] {
+    this.allRows ??= this.rowsOfText.flat();
+    return this.allRows;
   }
 
   /** An index into `texts`, or -1 for bits that are not legal. */

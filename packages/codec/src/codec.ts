@@ -46,6 +46,11 @@ export class Codec {
     };
   }
 
+  /** The target's instructions, without modifiers. */
+  mnemonics(): string[] {
+    return this.instructions.mnemonics();
+  }
+
   /** With its modifiers: "CALL.REL.NOINC". */
   mnemonic(records: Uint32Array, index: number): string | undefined {
     return this.instructions.fullVariantOf(records, index * RECORD_WORDS)?.name;
@@ -64,6 +69,37 @@ export class Codec {
 
   hasTarget(records: Uint32Array, index: number): boolean {
     return this.instructions.fullVariantOf(records, index * RECORD_WORDS)?.form.hasTarget ?? false;
+  }
+
+  /** The offset of a `c[bank][offset]` operand that no register is added to, or -1. */
+  constantOffset(records: Uint32Array, index: number, bank: number): number {
+    const base = index * RECORD_WORDS;
+    const variant = this.instructions.fullVariantOf(records, base);
+    let position = variant === null ? -1 : variant.constantPosition;
+    if (variant === null || position < 0 || variant.fields[position++].read(records, base, 0) !== bank)
+      return -1;
+    for (; position < variant.fields.length; position++) {
+      const field = variant.fields[position];
+      const value = field.read(records, base, 0);
+      if (field.file === undefined) return value < 0 ? -1 : value;
+      if (value !== field.constantIndex) return -1;
+      if (variant.pieces[position + 1].includes("]")) return 0;
+    }
+    return -1;
+  }
+
+  /** The highest general register that the instruction touches, or -1. */
+  highestRegister(records: Uint32Array, index: number): number {
+    const base = index * RECORD_WORDS;
+    const variant = this.instructions.fullVariantOf(records, base);
+    let highest = -1;
+    for (let position = 0; variant !== null && position < variant.fields.length; position++) {
+      const field = variant.fields[position];
+      const register = field.file === "R" ? field.read(records, base, 0) : field.constantIndex;
+      if (register !== field.constantIndex)
+        highest = Math.max(highest, register + (variant.access[position]?.width || 1) - 1);
+    }
+    return highest;
   }
 
   numbers(records: Uint32Array, index: number, address: number): NumberSite[] {

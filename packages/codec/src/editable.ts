@@ -73,8 +73,12 @@ export class EditablePrinter {
 
     let line = `${control}  ${body}${hidden} ;`;
     if (!this.assemble(line, address)) return undefined;
-    if (!sameRecord(this.assembled, 0, records, base)) {
-      hidden += describeBits(this.assembled, records.subarray(base, base + RECORD_WORDS));
+    if (variant.form.varies || !sameRecord(this.assembled, 0, records, base)) {
+      hidden += describeBits(
+        this.assembled,
+        records.subarray(base, base + RECORD_WORDS),
+        variant.form.varies,
+      );
       line = `${control}  ${body}${hidden} ;`;
       if (!this.assemble(line, address) || !sameRecord(this.assembled, 0, records, base)) return undefined;
     }

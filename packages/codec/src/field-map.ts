@@ -51,8 +51,15 @@ export function readFields(
     add("operand", field.bits, field.mask, valueText(field, words, base, address).trim(), position);
   });
   for (const part of form.parts) if (part instanceof Choice) addChoice("decoration", part);
-  for (const [name, field] of form.hidden)
-    add("hidden", field.bits, field.mask, `${name}=${valueText(field, words, base, 0)}`);
+  form.hidden.forEach(([name, field], at) => {
+    add(
+      "hidden",
+      field.bits,
+      field.mask,
+      `${name}=${valueText(field, words, base, 0)}`,
+      form.fields.length + at,
+    );
+  });
   add("control", bitsOf(set.control.mask), set.control.mask, controlText(set.control.read(words, base)));
   const rest = explained.map((bits, word) => words[base + word] & ~bits);
   add("other", bitsOf(rest), rest, "");

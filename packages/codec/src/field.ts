@@ -34,6 +34,7 @@ export class Field {
   readonly constantIndex: number;
   readonly float: FloatFormat | undefined;
   readonly relative: boolean;
+  readonly decimal: boolean;
   /** Whether a set top bit of the result means a negative number. */
   readonly signed: boolean;
   readonly shift: number;
@@ -59,6 +60,7 @@ export class Field {
     this.float = entry.type in FLOAT_LAYOUTS ? (entry.type as FloatFormat) : undefined;
     this.names = new Array(this.file ? 256 : 0).fill(undefined);
     this.relative = entry.relative === true;
+    this.decimal = entry.decimal === true;
     this.shift = entry.shift ?? 0;
     this.add = entry.add ?? 0;
     this.signed = entry.signed === true || this.add < 0;

@@ -2,7 +2,7 @@ import type { Choice } from "./choice.ts";
 import { Field } from "./field.ts";
 import type { Form } from "./opcode.ts";
 
-function placeholder(field: Field): string {
+export function placeholder(field: Field): string {
   return field.file ?? field.float ?? (field.relative ? "target" : "imm");
 }
 

@@ -14,9 +14,9 @@ import { registerRange } from "./value-problems.ts";
 /** Differences this close are shown as one run. */
 const MAX_GAP = 3;
 
-/** The `&bits` annotations that turn `assembled` into `wanted`. */
-export function describeBits(assembled: Uint32Array, wanted: Uint32Array): string {
-  const differing = bitsOf(assembled.map((bits, word) => bits ^ wanted[word]));
+/** The `&bits` annotations that turn `assembled` into `wanted`, and that give the bits in `always`. */
+export function describeBits(assembled: Uint32Array, wanted: Uint32Array, always?: Int32Array): string {
+  const differing = bitsOf(assembled.map((bits, word) => (bits ^ wanted[word]) | (always?.[word] ?? 0)));
   let text = "";
   for (let start = 0, end = 0; start < differing.length; start = ++end) {
     while (differing[end + 1] - differing[end] <= MAX_GAP) end++;

@@ -3,6 +3,8 @@ export { RECORD_WORDS } from "./bits.ts";
 export { Codec, type NumberSite } from "./codec.ts";
 export { formatControl } from "./control.ts";
 export type { EditableLine } from "./editable.ts";
+export * from "./explain.ts";
+export type { FieldReading } from "./field-map.ts";
 export { Frame } from "./frame.ts";
 export { type ListedInstruction, type ListingOptions, ListingReader, readListing } from "./listing-reader.ts";
 export { type ListCodeOptions, listCode } from "./listing-writer.ts";

@@ -89,6 +89,10 @@ export class InstructionSet {
     return this.variantOf(words, base) ?? this.shownVariantOf(words, base);
   }
 
+  allOpcodes(): Opcode[] {
+    return this.opcodes.map((_, entry) => this.opcode(entry));
+  }
+
   mnemonics(): string[] {
     return [...this.mnemonicIndex().keys()].sort();
   }

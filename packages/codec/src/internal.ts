@@ -2,8 +2,14 @@
 export * from "./bits.ts";
 export * from "./choice.ts";
 export * from "./control.ts";
+export * from "./encoder.ts";
 export * from "./field.ts";
 export * from "./float.ts";
+export * from "./instruction-set.ts";
 export { extendTable } from "./load-target.ts";
+export * from "./opcode.ts";
+export { instructionText } from "./printer.ts";
 export * from "./scanner.ts";
 export * from "./skeleton.ts";
+export * from "./solver.ts";
+export type { Variant } from "./variant.ts";

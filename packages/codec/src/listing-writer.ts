@@ -16,6 +16,8 @@ export interface ListCodeOptions {
   readonly bits?: boolean;
   /** Keeps the instructions whose text matches. */
   readonly filter?: RegExp;
+  /** Keeps the instructions that it picks. */
+  readonly include?: (index: number) => boolean;
   readonly onUnknown?: (address: number) => void;
   /** A remark on an instruction, printed at the end of its line. */
   readonly comment?: (index: number) => string | undefined;
@@ -68,7 +70,9 @@ class SectionListing {
     this.ends = new Uint32Array(this.count + 1);
     lines.length = 0;
     for (let index = 0; index < this.count; index++) {
-      if (options.filter === undefined || this.matches(options.filter, index)) this.writeText(index);
+      const included = options.include === undefined || options.include(index);
+      if (included && (options.filter === undefined || this.matches(options.filter, index)))
+        this.writeText(index);
       this.ends[index + 1] = lines.length;
     }
   }

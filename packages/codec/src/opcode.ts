@@ -72,6 +72,8 @@ export class Form {
   /** Whether two operands are stored in the same bits. */
   readonly sharesBits: boolean;
   readonly hidden: readonly (readonly [name: string, field: Field])[];
+  /** Bits that the text leaves open and that must not be guessed in silence. */
+  readonly varies: Int32Array | undefined;
   readonly access: readonly (string | Choice)[];
   readonly implicit: string | Choice | undefined;
   readonly hasTarget: boolean;
@@ -93,9 +95,16 @@ export class Form {
     const bits = this.fields.flatMap((field) => field.bits);
     this.sharesBits = new Set(bits).size < bits.length;
     this.hidden = Object.entries(entry.hidden ?? {}).map(([name, field]) => [name, definitions.field(field)]);
+    this.varies = entry.varies === undefined ? undefined : maskOf(parseRanges(entry.varies));
     this.access = entry.access ? entry.access.split(" ").map((word) => definitions.textOrChoice(word)) : [];
     this.implicit = entry.implicit === undefined ? undefined : definitions.textOrChoice(entry.implicit);
     this.hasTarget = this.fields.some((field) => field.relative);
+  }
+
+  /** The rows of the opcode's `select` that mean this form. */
+  get selectRows(): readonly number[] {
+    const { select } = this.opcode;
+    return select.rowsOfText[select.texts.indexOf(String(this.index))] ?? [];
   }
 
   /** What the compiler puts in the bits that text with these modifiers leaves open. */

@@ -50,6 +50,7 @@ function writeValue(sink: ByteSink, field: Field, words: Words, base: number, ad
     field.names[low] ??= packText(registerName(field, low));
     sink.packed(field.names[low]);
   } else if (field.float !== undefined) writeFloat(sink, field, field.float);
+  else if (field.decimal) sink.packed(packText(String(low)));
   else writeInteger(sink, field.signed);
 }
 

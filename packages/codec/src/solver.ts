@@ -1,8 +1,8 @@
-import { bitsOf, countBits, flipBit, RECORD_WORDS } from "./bits.ts";
+import { addMask, bitsOf, countBits, flipBit, overlaps, RECORD_WORDS } from "./bits.ts";
 import { type Choice, type Input, rowOf } from "./choice.ts";
 
-/** A choice, and the index of the text that it must give. */
-export type Demand = readonly [choice: Choice, text: number];
+/** A choice, and the rows that it may take. */
+export type Demand = readonly [choice: Choice, rows: readonly number[]];
 
 /** Bits decided so far. */
 export interface PartialWord {
@@ -13,7 +13,7 @@ export interface PartialWord {
 }
 
 /** Real tables need a few dozen steps. This only ends a hopeless search. */
-const MAX_STEPS = 20_000;
+const MAX_STEPS = 2000;
 
 /** Finds bits for which each choice gives its text, departing from `fill` as little as it can. */
 export class Solver {
@@ -21,38 +21,47 @@ export class Solver {
   private readonly fill: Int32Array;
   private readonly ordinary: ReadonlySet<Input>;
   private steps = 0;
+  /** The bits that the last failure depended on. */
+  private blamed: Int32Array = new Int32Array(RECORD_WORDS);
 
   /** Inputs in `ordinary` are taken to have none of their listed values, whatever their bits are. */
   constructor(demands: readonly Demand[], fill: Int32Array, ordinary: ReadonlySet<Input>) {
-    const rowCount = ([choice, text]: Demand): number => choice.rowsOfText[text].length;
-    this.demands = demands.toSorted((a, b) => rowCount(a) - rowCount(b));
+    this.demands = demands.toSorted((a, b) => a[1].length - b[1].length);
     this.fill = fill;
     this.ordinary = ordinary;
   }
 
   solve(partial: PartialWord, next = 0): Int32Array | undefined {
-    if (next === this.demands.length) return this.finish(partial);
-    if (++this.steps > MAX_STEPS) return undefined;
-    const [choice, text] = this.demands[next];
+    if (next === this.demands.length) {
+      this.blamed = new Int32Array(RECORD_WORDS);
+      for (const input of partial.unlisted) addMask(this.blamed, input.mask);
+      return this.finish(partial);
+    }
+    const [choice] = this.demands[next];
+    const decidedHere = choice.mask.map((bits, word) => bits & ~partial.known[word]);
+    const blamed = choice.mask.slice();
+    for (const option of this.options(partial, this.demands[next])) {
+      if (++this.steps > MAX_STEPS) break;
+      const word = this.solve(option, next + 1);
+      // Most choices are independent: another row here cannot mend a failure that other bits caused.
+      if (word || !overlaps(this.blamed, decidedHere)) return word;
+      addMask(blamed, this.blamed);
+    }
+    this.blamed = blamed;
+    return undefined;
+  }
 
-    const filled = this.complete(partial);
-    const rows = choice.rowsOfText[text];
-    const current =
-      this.ordinary.size === 0 && choice.pick(filled, 0) === text ? rowOf(choice.inputs, filled, 0) : -1;
-    const unchanged = current < 0 ? undefined : this.apply(partial, choice, current);
-    const direct = unchanged && this.solve(unchanged, next + 1);
-    if (direct) return direct;
-
-    const options = rows
+  /** The rows that fit, nearest to the fill first. Usually the first will do, so the rest wait. */
+  private *options(partial: PartialWord, [choice, rows]: Demand): Iterable<PartialWord> {
+    const current = rowOf(choice.inputs, this.complete(partial), 0);
+    const unchanged = rows.includes(current) ? this.apply(partial, choice, current) : undefined;
+    if (unchanged) yield unchanged;
+    yield* rows
       .map((row) => (row === current ? undefined : this.apply(partial, choice, row)))
       .filter((option) => option !== undefined)
       .map((option) => ({ option, distance: this.distance(option) }))
-      .sort((a, b) => a.distance - b.distance);
-    for (const { option } of options) {
-      const word = this.solve(option, next + 1);
-      if (word) return word;
-    }
-    return undefined;
+      .sort((a, b) => a.distance - b.distance)
+      .map(({ option }) => option);
   }
 
   private complete({ known, value }: PartialWord): Int32Array {

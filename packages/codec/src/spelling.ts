@@ -23,7 +23,7 @@ export function matchParts(parts: readonly Part[], text: string, first = 0, from
       return part.keys.flatMap((key, choice) =>
         text.startsWith(key, start)
           ? matchParts(parts, text, index + 1, start + key.length).map((rest): Demand[] => [
-              [part, choice],
+              [part, part.rowsOfText[choice]],
               ...rest,
             ])
           : [],
@@ -63,8 +63,8 @@ export class Candidate {
     this.skeleton = skeleton;
     this.demands = [
       ...spelled,
-      [select, select.texts.indexOf(String(form.index))],
-      ...requires.map((choice): Demand => [choice, 0]),
+      [select, form.selectRows],
+      ...requires.map((choice): Demand => [choice, choice.rowsOfText[0]]),
     ];
     const inputs = new Set([...this.demands.flatMap(([choice]) => choice.inputs), ...form.opcode.specials]);
     this.watched = [...inputs]
@@ -96,8 +96,10 @@ export class Candidate {
     const { fixed } = form.opcode;
     const ordinary = loose ? new Set(this.inputsWithinFields()) : NO_INPUTS;
     const solver = new Solver(this.demands, form.fill(splitSkeleton(this.skeleton).modifiers), ordinary);
+    // Hidden operands are written afterwards. Until then they stand at 0, an ordinary register.
+    const known = Array.from(fixed.mask, (bits, at) => bits | form.fieldMask[at]);
     const word = solver.solve({
-      known: Array.from(fixed.mask, (bits, at) => bits | form.fieldMask[at]),
+      known: form.hidden.reduce((mask, [, field]) => mask.map((bits, at) => bits | field.mask[at]), known),
       value: Array.from(fixed.value, (bits, at) => bits | fields[at]),
       unlisted: [],
     });

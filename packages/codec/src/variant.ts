@@ -18,8 +18,9 @@ export class Variant {
   readonly name: string;
   /** The text before, between and after the fields. The first starts with the mnemonic. */
   readonly pieces: readonly string[];
+  /** For each field, and then for each hidden operand. */
   readonly access: readonly (Access | undefined)[];
-  /** Registers used without being named, such as "w:CC". Undefined where the table does not know. */
+  /** Registers used without being named, such as "rw:R". Undefined where the table does not know. */
   readonly implicit: string | undefined;
   readonly packedGuard: PackedText;
   /** Columns by which the guard reaches left of the mnemonics. NVIDIA does not outdent uniform guards. */
@@ -27,6 +28,7 @@ export class Variant {
   readonly packedPieces: readonly PackedText[];
   /** Whether the text ends in one of NVIDIA's `?NAME` marks, which the semicolon follows directly. */
   readonly marked: boolean;
+  private constantAt: number | undefined;
 
   constructor(form: Form, guard: string, modifiers: string, pieces: string[], words: Words, base: number) {
     const chosen = (part: string | Choice | undefined): string | undefined =>
@@ -37,12 +39,18 @@ export class Variant {
     this.modifiers = modifiers;
     this.name = form.mnemonic + modifiers;
     this.pieces = pieces;
-    this.access = form.fields.map((_, index) => parseAccess(chosen(form.access[index])));
+    this.access = form.access.map((access) => parseAccess(chosen(access)));
     this.implicit = chosen(form.implicit);
     this.packedGuard = packText(guard && `${guard} `);
     this.guardOverhang = guard.includes("U") ? 0 : this.packedGuard[0];
     this.packedPieces = pieces.map(packText);
     this.marked = pieces[pieces.length - 1].includes("?");
+  }
+
+  /** The position of the bank in a `c[bank][…]` operand. -1 if there is none. */
+  get constantPosition(): number {
+    this.constantAt ??= this.pieces.findIndex((piece) => /(?<!\w)c\[$/.test(piece));
+    return this.constantAt;
   }
 
   /** `index` is only a guess at the field's position: a loose spelling may have more operands. */

@@ -61,6 +61,14 @@ export interface HiddenOperand {
 export interface LearningProfile {
   /** Whether short opcodes leave some of the opcode bits to operands and modifiers. */
   readonly variableLengthOpcodes: boolean;
+  /** Opcode patterns that make nvdisasm fail without naming an address, and so are never probed. */
+  readonly fatalOpcodes: readonly string[];
+  /** The instruction that ends a kernel. */
+  readonly exit: string;
+  /** Matches the text of forms that make `nvdisasm -plr` fail. They take their roles from similar forms. */
+  readonly unchartable: RegExp;
+  /** Instructions that write a register of a file which `nvdisasm -plr` does not chart. Others read it. */
+  readonly unchartedRoles: Readonly<Record<string, "w" | "rw">>;
   /** An earlier target of the plugin, whose table is tried first and extended. */
   readonly sibling?: string;
 }

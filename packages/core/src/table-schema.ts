@@ -29,6 +29,7 @@ const field = object(
     shift: { type: "integer", minimum: 1, maximum: 63 },
     add: { type: "integer" },
     relative: { const: true },
+    decimal: { const: true },
   },
 );
 
@@ -44,6 +45,7 @@ const form = object(
     fills: record(hex),
     rank: { type: "integer", minimum: 1 },
     hidden: record(text),
+    varies: { type: "string", pattern: `^${RANGES}$` },
     access: text,
     implicit: text,
   },

@@ -14,6 +14,8 @@ export interface FieldEntry {
   readonly add?: number;
   /** The instruction's own address is added too. */
   readonly relative?: true;
+  /** A small integer that is not printed in hexadecimal. */
+  readonly decimal?: true;
 }
 
 /**
@@ -39,9 +41,14 @@ export interface FormEntry {
   readonly rank?: number;
   /** Operands that NVIDIA's text leaves out, from the name we give them to their field. */
   readonly hidden?: Readonly<Record<string, string>>;
-  /** For each field of `text`: "r", "w" or "rw" and a width, "-" for no access, "?", or a `<choice>`. */
+  /** Other bits that the text leaves open, and that the compiler sets in more than one way. */
+  readonly varies?: BitList;
+  /**
+   * For each field of `text` and then of `hidden`: "r", "w" or "rw" and a width in registers, "-" for
+   * no access, "?" for unknown, or a `<choice>` of those.
+   */
   readonly access?: string;
-  /** Registers that are used without being named, or a `<choice>` of such lists. */
+  /** Register files that are used without being named, such as "rw:R,r:UR", or a `<choice>`. */
   readonly implicit?: string;
 }
 

@@ -1,0 +1,26 @@
+import { type InstructionSet, instructionText } from "@warpsmith/codec/internal";
+import { isLegal, type Oracle } from "./oracle.ts";
+import type { Word } from "./word.ts";
+
+export interface Disagreement {
+  readonly word: Word;
+  /** Undefined where one side finds the word illegal. */
+  readonly ours: string | undefined;
+  readonly theirs: string | undefined;
+}
+
+/** nvdisasm aligns a trailing `?NAME` with the longest line of the batch. */
+function tidy(text: string): string {
+  return text.replace(/ +\?/, " ?").trimEnd();
+}
+
+/** The words that a table and the oracle read differently. */
+export function disagreements(set: InstructionSet, oracle: Oracle, words: readonly Word[]): Disagreement[] {
+  return oracle.ask(words).flatMap((answer, index) => {
+    const word = words[index];
+    const variant = set.variantOf(word, 0);
+    const ours = variant ? tidy(instructionText(variant, word, 0, answer?.address ?? 0)) : undefined;
+    const theirs = isLegal(answer) ? tidy(answer.text) : undefined;
+    return ours === theirs ? [] : [{ word, ours, theirs }];
+  });
+}

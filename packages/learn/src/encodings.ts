@@ -1,0 +1,146 @@
+import { Field, InstructionSet, patternKeys } from "@warpsmith/codec/internal";
+import type { Architecture, EncodingTable, OpcodeEntry } from "@warpsmith/core";
+import type { DefinitionPool } from "./definitions.ts";
+import { disagreements } from "./disagreements.ts";
+import { Evidence } from "./evidence.ts";
+import { learnOpcode } from "./learn-opcode.ts";
+import { opcodeEntry } from "./opcode-entry.ts";
+import { OpcodeScan } from "./opcode-scan.ts";
+import { isLegal, type Oracle, runTogether } from "./oracle.ts";
+import { probesOfOpcode } from "./table-probes.ts";
+import { type Word, WordSpace } from "./word.ts";
+
+export type Progress = (stage: string, done: number, total: number) => void;
+
+export interface EncodingOptions {
+  readonly architecture: Architecture;
+  readonly oracle: Oracle;
+  /** Words of real code, as seeds and as a test. */
+  readonly real: readonly Word[];
+  /** A resolved table whose entries are kept where they hold. */
+  readonly base?: EncodingTable;
+  /** Asks the oracle that `base` was learned from, if it is another chip's. */
+  readonly askBase?: Oracle["ask"];
+  /** "real" skips the scan, and touches only the opcodes that `base` gets wrong in real code. */
+  readonly scope: "all" | "real";
+  readonly onProgress?: Progress;
+}
+
+const MAX_SURPRISES_PER_OPCODE = 40;
+
+class EncodingLearner {
+  private readonly options: EncodingOptions;
+  private readonly space: WordSpace;
+  private readonly base: EncodingTable;
+  private readonly baseSet: InstructionSet;
+  private readonly keyField: Field;
+
+  constructor(options: EncodingOptions) {
+    const { architecture, oracle } = options;
+    const header = { format: 1, target: architecture.name, learnedFrom: oracle.version } as const;
+    this.options = options;
+    this.space = new WordSpace(architecture);
+    this.base = { fields: {}, choices: {}, opcodes: [], ...options.base, ...header };
+    this.baseSet = new InstructionSet({ ...architecture, table: this.base });
+    this.keyField = new Field({ type: "int", bits: architecture.opcodeBits }, {});
+  }
+
+  learn(pool: DefinitionPool): EncodingTable {
+    const { architecture, oracle, onProgress } = this.options;
+    const real = this.byKey(this.options.real);
+    onProgress?.("checking known opcodes", 0, 1);
+    const checked = this.checkWords(real);
+    const surprises = this.byKey(this.surprisesAmong(checked));
+    const probes = this.byKey(checked);
+
+    onProgress?.("scanning opcodes", 0, 1);
+    const patterns = this.patterns(probes, surprises);
+    const wordsOf = (index: Map<number, Word[]>, pattern: string): Word[] =>
+      patternKeys(pattern).flatMap((key) => index.get(key) ?? []);
+    const holds = ({ pattern }: OpcodeEntry): boolean =>
+      patterns.has(pattern) && wordsOf(surprises, pattern).length === 0;
+    const kept = this.base.opcodes.filter(holds);
+    for (const { pattern } of kept) patterns.delete(pattern);
+
+    const inquiries = [...patterns].map(([pattern, seeds]) => {
+      const all = [...seeds, ...wordsOf(surprises, pattern).slice(0, MAX_SURPRISES_PER_OPCODE)];
+      return learnOpcode(new Evidence(architecture, this.space, pattern), all, wordsOf(real, pattern));
+    });
+    const learned = runTogether(
+      inquiries,
+      (words) => oracle.ask(words),
+      (done) => onProgress?.("learning opcodes", done, inquiries.length),
+    );
+    const entries = learned.flatMap((opcode) => opcodeEntry(opcode, pool) ?? []);
+    return { ...this.base, fields: pool.fields, choices: pool.choices, opcodes: [...kept, ...entries] };
+  }
+
+  private byKey(words: readonly Word[]): Map<number, Word[]> {
+    const index = new Map<number, Word[]>();
+    for (const word of words) {
+      const key = this.keyField.read(word, 0, 0);
+      if (index.has(key)) index.get(key)?.push(word);
+      else index.set(key, [word]);
+    }
+    return index;
+  }
+
+  /** All that the base table claims, and one real word of each kind. */
+  private checkWords(real: Map<number, Word[]>): Word[] {
+    const fatal = new Set(this.options.architecture.learning.fatalOpcodes.flatMap(patternKeys));
+    const ofReal = [...real].flatMap(([key, words]) => {
+      if (fatal.has(key)) return [];
+      const unknown = words
+        .filter((word) => !this.baseSet.variantOf(word, 0))
+        .slice(0, MAX_SURPRISES_PER_OPCODE);
+      const kinds = new Map(words.map((word) => [this.baseSet.variantOf(word, 0)?.pieces.join("#"), word]));
+      return [...unknown, ...kinds.values()];
+    });
+    const opcodes = this.options.scope === "all" ? this.baseSet.allOpcodes() : [];
+    return [...opcodes.flatMap((opcode) => probesOfOpcode(opcode, this.space)), ...ofReal];
+  }
+
+  private surprisesAmong(words: readonly Word[]): Word[] {
+    const { oracle, askBase } = this.options;
+    const found = disagreements(this.baseSet, oracle, words);
+    // An illegal word that the base table also lets through on its own chip is no difference between them.
+    const accepted = found.filter(({ theirs }) => theirs === undefined).map(({ word }) => word);
+    const answers = accepted.length > 0 ? askBase?.(accepted) : undefined;
+    const excused = new Set(accepted.filter((_, index) => answers && !isLegal(answers[index])));
+    return found.map(({ word }) => word).filter((word) => !excused.has(word));
+  }
+
+  /** The patterns that the table should have, with seeds for each. */
+  private patterns(probes: Map<number, Word[]>, surprises: Map<number, Word[]>): Map<string, Word[]> {
+    const { architecture, oracle, scope } = this.options;
+    const scan = new OpcodeScan(architecture, this.space, oracle);
+    const known = [...probes.values(), ...surprises.values()].flatMap((words) => [
+      ...words.slice(0, 8),
+      ...words.slice(-8),
+    ]);
+    const inBase = new Set(this.base.opcodes.flatMap(({ pattern }) => patternKeys(pattern)));
+    if (scope === "all" || [...surprises.keys()].some((key) => !inBase.has(key))) {
+      const found = scan.run(known);
+      if (scope === "all") return found;
+      // New opcodes may span several keys, which only the scan can tell.
+      const isNew = (pattern: string): boolean =>
+        patternKeys(pattern).some((key) => surprises.has(key) && !inBase.has(key));
+      const added = [...found].filter(([pattern]) => isNew(pattern));
+      const taken = new Set(added.flatMap(([pattern]) => patternKeys(pattern)));
+      return new Map([
+        ...this.basePatterns().filter(([pattern]) => !patternKeys(pattern).some((key) => taken.has(key))),
+        ...added,
+      ]);
+    }
+    return new Map(this.basePatterns());
+  }
+
+  private basePatterns(): [string, Word[]][] {
+    return this.base.opcodes.map(({ pattern }) => [pattern, []]);
+  }
+}
+
+/** Learns what text each word has. The result is resolved: it holds what it keeps of the base. */
+export function learnEncodings(options: EncodingOptions, pool: DefinitionPool): EncodingTable {
+  return new EncodingLearner(options).learn(pool);
+}

@@ -1,0 +1,56 @@
+import type { EncodingTable, FormEntry } from "@warpsmith/core";
+import { learnAccess } from "./access.ts";
+import { DefinitionPool } from "./definitions.ts";
+import { type EncodingOptions, learnEncodings } from "./encodings.ts";
+import { type Habits, learnHabits, type Precedents } from "./habits.ts";
+import { findHiddenOperands } from "./hidden-operands.ts";
+import { withForms } from "./table-edits.ts";
+
+export interface LearnOptions extends Omit<EncodingOptions, "real"> {
+  readonly precedents: Precedents;
+  /** A table whose knowledge of the compiler's habits carries over to forms that come out the same. */
+  readonly habitsFrom?: EncodingTable;
+}
+
+function withHabitsOf(table: EncodingTable, earlier: EncodingTable | undefined): EncodingTable {
+  // Choices are renamed when a row changes, so compare forms by their fields and punctuation.
+  const nameOf = (pattern: string, { text }: FormEntry): string =>
+    pattern + text.replace(/<[^<>]*#\w+>/g, "");
+  const known = new Map(
+    earlier?.opcodes.flatMap(({ pattern, forms }) => forms.map((form) => [nameOf(pattern, form), form])),
+  );
+  const edits = new Map<FormEntry, FormEntry>();
+  for (const { pattern, forms } of table.opcodes) {
+    for (const form of forms) {
+      const old = known.get(nameOf(pattern, form));
+      if (old && form.rank === undefined)
+        edits.set(form, { ...form, rank: old.rank, fill: old.fill, fills: old.fills, varies: old.varies });
+    }
+  }
+  return withForms(table, edits);
+}
+
+/** Learns one target. The table is resolved; `storedTable` makes it ready to save. */
+export function learnTable(options: LearnOptions): Habits {
+  const { architecture, oracle, precedents, onProgress } = options;
+  const pool = new DefinitionPool(options.base);
+  let table = learnEncodings({ ...options, real: precedents.own }, pool);
+  const inherited = new Set(options.base?.opcodes);
+  const fresh = new Set(
+    table.opcodes.filter((opcode) => !inherited.has(opcode)).map(({ pattern }) => pattern),
+  );
+  table = findHiddenOperands({ ...architecture, table }, pool);
+  if (oracle.access && fresh.size > 0) {
+    const progress = (done: number, total: number): void =>
+      onProgress?.("learning operand roles", done, total);
+    table = learnAccess(
+      { ...architecture, table },
+      oracle.access,
+      pool,
+      (pattern) => fresh.has(pattern),
+      progress,
+    );
+  }
+  onProgress?.("reading the compiler's habits", 0, 1);
+  return learnHabits({ ...architecture, table: withHabitsOf(table, options.habitsFrom) }, precedents);
+}

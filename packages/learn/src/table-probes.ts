@@ -1,0 +1,64 @@
+import { Choice, type Demand, type Form, type Opcode, rowCount, Solver } from "@warpsmith/codec/internal";
+import { notableValues } from "./layouts.ts";
+import { wordInRow } from "./lookup.ts";
+import { Random } from "./random.ts";
+import { blend, type Word, type WordSpace, ZEROS } from "./word.ts";
+
+/** The choices that must all know a word for it to be of this form. */
+export function choicesOf(form: Form): Choice[] {
+  const { guard, modifiers, requires } = form.opcode;
+  return [
+    ...new Set([guard, ...modifiers, ...requires, ...form.parts.filter((part) => part instanceof Choice)]),
+  ];
+}
+
+/** The word of this form that is nearest to `wish`. The bits in `kept` are taken from it as they are. */
+export function wordOfForm(form: Form, space: WordSpace, wish: Word, kept: Word = ZEROS): Word | undefined {
+  const { fixed, select } = form.opcode;
+  const demands: Demand[] = [
+    [select, form.selectRows],
+    ...choicesOf(form).map((choice): Demand => [choice, choice.legalRows()]),
+  ];
+  const fill = blend(blend(space.blank, wish, space.probed), fixed.value, fixed.mask);
+  const known = Array.from(fixed.mask, (bits, at) => bits | kept[at]);
+  return new Solver(demands, fill, new Set()).solve({
+    known,
+    value: known.map((bits, at) => bits & fill[at]),
+    unlisted: [],
+  });
+}
+
+const MAX_ROWS_PROBED = 256;
+const BLIND_WORDS = 24;
+
+/** Words that exercise all that a table says of an opcode: each form, and each row, legal or not. */
+export function probesOfOpcode(opcode: Opcode, space: WordSpace): Word[] {
+  const random = new Random(`check ${opcode.entry.pattern}`);
+  const quiet = (): Word => blend(random.word(), ZEROS, space.control.reuseMask);
+  const words: Word[] = [];
+  const done = new Set<Choice>();
+  for (const form of opcode.forms) {
+    const bases = Array.from({ length: 6 }, () => wordOfForm(form, space, random.word())).filter(
+      (word) => word !== undefined,
+    );
+    if (bases.length === 0) continue;
+    words.push(...bases);
+    for (const field of form.fields) {
+      for (const value of notableValues(field)) words.push(blend(random.pick(bases), value, field.mask));
+    }
+    for (const choice of [opcode.select, ...choicesOf(form)]) {
+      if (done.has(choice) || choice === opcode.guard) continue;
+      done.add(choice);
+      const count = rowCount(choice.inputs);
+      for (let probe = 0; probe < Math.min(count, MAX_ROWS_PROBED); probe++) {
+        const row = count > MAX_ROWS_PROBED ? random.below(count) : probe;
+        const word = wordInRow(choice.inputs, row, random.pick(bases), random);
+        if (word) words.push(word);
+      }
+    }
+  }
+  for (let count = 0; count < BLIND_WORDS; count++) {
+    words.push(blend(blend(space.blank, quiet(), space.probed), opcode.fixed.value, opcode.fixed.mask));
+  }
+  return words;
+}
