@@ -1,0 +1,188 @@
+import type { Codec } from "@warpsmith/codec";
+import { InputError, type Report } from "@warpsmith/core";
+import {
+  ENTRY_POINT,
+  isRelocationTable,
+  type Part,
+  type SectionImage,
+  type SegmentImage,
+  targetOf,
+  writeElf,
+  writeRelocations,
+  writeSymbols,
+} from "@warpsmith/cubin/format";
+import { Code } from "../facts/code.ts";
+import { kernelAttributes, setRegisterCount } from "./attributes.ts";
+import { encodeCode } from "./code.ts";
+import {
+  type Attempt,
+  type CuasmDocument,
+  type CuasmSection,
+  fieldOf,
+  type Header,
+  isCodeSection,
+  Mistake,
+  numberOf,
+  unquoted,
+} from "./document.ts";
+import { Linker } from "./linker.ts";
+import { linesOf, partsOf, readDocument } from "./reader.ts";
+
+const PROGRAM_HEADERS = 6;
+const BARRIERS_SHIFT = 20;
+/** The format keeps the SM number, the registers and the barriers where this ABI does. */
+const ABI_VERSION = 7;
+
+/** The target that CuAssembler's text names in `.__elf_flags`. */
+export function cuasmTarget(source: string): string {
+  try {
+    for (const line of linesOf(source)) {
+      const [name, value] = partsOf(line);
+      if (name.text === ".__elf_ident_abiversion" && numberOf(value) !== ABI_VERSION) {
+        throw new Mistake(
+          value,
+          `.cuasm cannot describe ABI ${value.text}`,
+          "use `warpsmith dis` on the cubin",
+        );
+      }
+      if (name.text === ".__elf_flags")
+        return targetOf({ abiVersion: ABI_VERSION, flags: numberOf(value) }, []);
+    }
+    throw new Mistake(
+      { at: { line: 1, column: 1 } },
+      ".__elf_flags is missing",
+      "it names the target: copy it back",
+    );
+  } catch (error) {
+    throw error instanceof Mistake ? new InputError([error.diagnostic]) : error;
+  }
+}
+
+function sectionNamed({ sections }: CuasmDocument, name: string, user: Pick<Header, "at">): CuasmSection {
+  const section = sections.find((candidate) => candidate.name === name);
+  if (section) return section;
+  throw new Mistake(user, `there is no section ${name}`, "check the name, or copy that section back");
+}
+
+function sectionImage(section: CuasmSection, data: Uint8Array): SectionImage {
+  const field = (name: string): number => fieldOf(section, "section", name);
+  let [flags, info] = [field("flags"), field("info")];
+  if (isCodeSection(section)) {
+    flags = ((flags & ~(15 << BARRIERS_SHIFT)) | ((section.barriers ?? 0) << BARRIERS_SHIFT)) >>> 0;
+    // Later chips keep the count only in `.nv.info`.
+    if (info >>> 24 !== 0) info = (info & 0xffffff) + (section.registers ?? 0) * 2 ** 24;
+  }
+  const header = {
+    nameOffset: field("name"),
+    type: field("type"),
+    address: field("addr"),
+    link: field("link"),
+  };
+  return {
+    ...header,
+    flags,
+    info,
+    entrySize: field("entsize"),
+    align: section.align,
+    size: section.reserved,
+    data,
+  };
+}
+
+function segmentImage(document: CuasmDocument, segment: Header): SegmentImage {
+  const field = (name: string): number => fieldOf(segment, "segment", name);
+  const [type, flags, align] = [field("type"), field("flags"), field("align")];
+  const header = { type, flags, align, address: field("vaddr"), physicalAddress: field("paddr") };
+  const [first, last] = ["startsection", "endsection"].map((end): Part | undefined => {
+    const span = segment.fields.get(end);
+    const name = unquoted(span?.text ?? "");
+    if (type === PROGRAM_HEADERS || name === "@PROGRAM_HEADER") return "segments";
+    return span && name !== "" ? document.sections.indexOf(sectionNamed(document, name, span)) : undefined;
+  });
+  if (first !== undefined && last !== undefined) return { ...header, span: [first, last] };
+  return { ...header, offset: field("offset"), fileSize: field("filesz"), memorySize: field("memsz") };
+}
+
+/** The bytes of each section that are not simply as written, by its name. */
+function buildContents(
+  document: CuasmDocument,
+  codec: Codec,
+  report: Report,
+  attempt: Attempt,
+): Map<string, Uint8Array> {
+  const linker = new Linker(document, codec);
+  const contents = new Map<string, Uint8Array>();
+  for (const section of document.sections) {
+    for (const fixup of section.fixups) attempt(() => linker.fix(section, fixup));
+  }
+  for (const section of document.sections.filter(isCodeSection)) {
+    const records = encodeCode(codec, section, linker, report, attempt);
+    contents.set(section.name, codec.frame.pack(records));
+    attempt(() => {
+      const kernel = section.name.slice(".text.".length);
+      if (section.registers === undefined) {
+        throw new Mistake(section, `${kernel} has no register count`, 'add .sectioninfo @"SHI_REGISTERS=N"');
+      }
+      const symbol = linker.indexOf(kernel);
+      setRegisterCount(sectionNamed(document, ".nv.info", section), symbol, section.registers);
+      const info = sectionNamed(document, `.nv.info.${kernel}`, section);
+      const entry = ((linker.symbols[symbol ?? 0]?.other ?? 0) & ENTRY_POINT) !== 0;
+      contents.set(info.name, kernelAttributes(info, section, new Code(codec, records), entry, linker));
+    });
+  }
+  for (const [name, size] of document.symbols) attempt(() => linker.placeSymbol(name, size));
+  contents.set(".symtab", writeSymbols(linker.symbols));
+  for (const section of document.sections) {
+    if (!isRelocationTable({ type: fieldOf(section, "section", "type") })) continue;
+    contents.set(section.name, writeRelocations(linker.relocations.get(section.name)?.toReversed() ?? []));
+  }
+  return contents;
+}
+
+/** Assembles CuAssembler's `.cuasm` text. Gives undefined after reporting every error. */
+export function assembleCuasm(
+  source: string,
+  codec: Codec,
+  options: { readonly report: Report },
+): Uint8Array | undefined {
+  let failed = false;
+  const report: Report = (diagnostic) => {
+    failed ||= diagnostic.severity === "error";
+    options.report(diagnostic);
+  };
+  const attempt: Attempt = (step) => {
+    try {
+      return step();
+    } catch (error) {
+      if (error instanceof Mistake) report(error.diagnostic);
+      else if (error instanceof InputError) error.diagnostics.forEach(report);
+      else throw error;
+      return undefined;
+    }
+  };
+
+  const document = readDocument(source, attempt);
+  const image = attempt(() => {
+    const contents = buildContents(document, codec, report, attempt);
+    const field = (name: string, limit?: number): number => fieldOf(document.header, "elf", name, limit);
+    return {
+      header: {
+        osAbi: field("ident_osabi", 0xff),
+        abiVersion: field("ident_abiversion", 0xff),
+        type: field("type", 0xffff),
+        machine: field("machine", 0xffff),
+        version: field("version"),
+        entry: field("entry"),
+        flags: field("flags"),
+        namesIndex: field("shstrndx", document.sections.length - 1),
+        segmentHeaderBytes: field("phentsize", 0xffff),
+      },
+      sections: document.sections.flatMap(
+        (section) =>
+          attempt(() => sectionImage(section, contents.get(section.name) ?? section.data.finish())) ?? [],
+      ),
+      segments: document.segments.flatMap((segment) => attempt(() => segmentImage(document, segment)) ?? []),
+    };
+  });
+  return image && !failed ? writeElf(image) : undefined;
+}

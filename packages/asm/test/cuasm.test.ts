@@ -1,0 +1,184 @@
+import ampere from "@warpsmith/arch-ampere-ada-hopper";
+import maxwell from "@warpsmith/arch-maxwell-pascal";
+import { Codec, loadTarget } from "@warpsmith/codec";
+import { listKernels, readCubin } from "@warpsmith/cubin";
+import { readAttributes, readRelocations, wordsOf, writeSymbols } from "@warpsmith/cubin/format";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { assembleCuasm, cuasmTarget } from "../dist/cuasm/index.js";
+
+const codecs = {
+  sm_52: new Codec(await loadTarget(maxwell, "sm_52")),
+  sm_86: new Codec(await loadTarget(ampere, "sm_86")),
+};
+
+const NAMES = [
+  "",
+  ".shstrtab",
+  ".strtab",
+  ".symtab",
+  ".nv.info",
+  ".nv.info.k",
+  ".rel.text.k",
+  ".rela.text.k",
+  ".text.k",
+];
+const bytes = (list) => `.byte ${Array.from(list, (byte) => `0x${byte.toString(16)}`).join(", ")}`;
+const strings = (names) => bytes(Buffer.from(`${names.join("\0")}\0`));
+
+function section(name, type, { flags = 0, link = 0, info = 0, entsize = 0 }, body) {
+  const offset = NAMES.slice(0, NAMES.indexOf(name)).reduce((sum, before) => sum + before.length + 1, 0);
+  const fields = Object.entries({
+    name: offset,
+    type,
+    flags,
+    addr: 0,
+    offset: 0,
+    size: 0,
+    link,
+    info,
+    entsize,
+  });
+  const header = fields.map(([field, value]) => `.__section_${field} ${value}`).join("\n");
+  return `.section "${name}", 0, ${type}\n${header}\n.align 8\n${body}\n`;
+}
+
+/** A file with the kernel `k` and the external function `f`. Its EXIT offset is out of date. */
+function file(sm, code, attributes = "") {
+  const symbol = { nameOffset: 0, type: 0, binding: 0, other: 0, section: 0, value: 0n, size: 0n };
+  const symbols = writeSymbols([
+    symbol,
+    { ...symbol, nameOffset: 1, type: 2, binding: 1, other: 0x10, section: 8 },
+    { ...symbol, nameOffset: 3, type: 2, binding: 1 },
+  ]);
+  const header = {
+    ident_osabi: 51,
+    ident_abiversion: 7,
+    type: "ET_EXEC",
+    machine: "EM_CUDA",
+    version: 129,
+    entry: 0,
+  };
+  const sizes = { flags: `0x${(0x500 + sm * 0x10001).toString(16)}`, phentsize: 56, shstrndx: 1 };
+  const info = 0x70000000;
+  return [
+    ...Object.entries({ ...header, ...sizes }).map(([name, value]) => `.__elf_${name} ${value}`),
+    section("", "SHT_NULL", {}, ""),
+    section(".shstrtab", "SHT_STRTAB", {}, strings(NAMES)),
+    section(".strtab", "SHT_STRTAB", {}, strings(["", "k", "f"])),
+    section(".symtab", "SHT_SYMTAB", { link: 2, entsize: 24 }, bytes(symbols)),
+    section(
+      ".nv.info",
+      info,
+      { link: 3 },
+      ".byte 0x04, 0x2f\n.short (.L_2 - .L_1)\n.L_1:\n.word index@(k), 0x1\n.L_2:",
+    ),
+    section(
+      ".nv.info.k",
+      info,
+      { link: 3, info: 8 },
+      `.byte 0x04, 0x1c\n.short 4\n.word 0x999\n${attributes}`,
+    ),
+    section(".rel.text.k", "SHT_REL", { link: 3, info: 8, entsize: 16 }, ""),
+    section(".rela.text.k", "SHT_RELA", { link: 3, info: 8, entsize: 24 }, ""),
+    section(
+      ".text.k",
+      "SHT_PROGBITS",
+      { flags: 6, link: 3, info: 0x1000001 },
+      `.sectioninfo @"SHI_REGISTERS=24"\n.sectionflags @"SHF_BARRIERS=2"\n.global k\n.size k,(.L_end - k)\nk:\n${code}\n.L_end:`,
+    ),
+  ].join("\n");
+}
+
+function assemble(source) {
+  const problems = [];
+  const result = assembleCuasm(source, codecs[cuasmTarget(source)], {
+    report: (problem) => problems.push(problem),
+  });
+  return { result, problems };
+}
+
+function build(...parts) {
+  const { result, problems } = assemble(file(...parts));
+  expect(problems).toEqual([]);
+  const cubin = readCubin(result);
+  const named = (name) => cubin.sections.find((section) => section.name === name);
+  const words = new BigUint64Array(named(".text.k").data.slice().buffer);
+  return {
+    cubin,
+    hex: Array.from(words, (word) => word.toString(16).padStart(16, "0")),
+    attribute: (wanted) =>
+      wordsOf(readAttributes(named(".nv.info.k")).find(({ id }) => id === wanted).payload),
+    relocations: (name) => readRelocations(named(name)),
+  };
+}
+
+const C = "[B------:R-:W-:-:S01]";
+
+describe("assembleCuasm", () => {
+  test("takes the counts from the directives, and the offset lists from the code and its markers", () => {
+    const code = `${C} NOP ;\n.CUASM_OFFSET_LABEL.k.EIATTR_COOP_GROUP_INSTR_OFFSETS.#:\n${C} NOP\n${C} @P0 EXIT ;\n${C} EXIT ;`;
+    const { cubin, attribute } = build(86, code);
+    expect(listKernels(cubin)).toMatchObject([{ name: "k", entry: true, registers: 24, barriers: 2 }]);
+    expect(cubin.symbols[1].size).toBe(128n);
+    expect(attribute(0x1c)).toEqual([0x20, 0x30]);
+    expect(attribute(0x28)).toEqual([0x10]);
+  });
+
+  test("turns symbolic operands into relocations, last first", () => {
+    const { relocations } = build(
+      86,
+      `${C} MOV R20, 32@lo((k + .L_back@srel)) ;\n${C} MOV R4, 32@hi(f) ;\n${C} CALL.ABS.NOINC \`(f) ;\n.L_back:\n${C} EXIT ;`,
+    );
+    expect(relocations(".rel.text.k")).toEqual([
+      { offset: 0x20, type: 58, symbol: 2 },
+      { offset: 0x10, type: 57, symbol: 2 },
+    ]);
+    expect(relocations(".rela.text.k")).toEqual([{ offset: 0, type: 56, symbol: 1, addend: 0x30n }]);
+  });
+
+  test.each([
+    ["[B------:R-:W5:-:S01] LDG.E R11, desc[UR6][R8.64] ;", "000f62000c1e1900", "00000006080b7981"],
+    ["[B------:R-:W-:-:S01] UNDEF 0x12345;", "000fe20000000000", "0000000000012345"],
+    ["[B------:R-:W-:-:S01] DADD R0, R2, 0f7ff80001 ;", "000fe20000000000", "7ff8000102007429"],
+  ])("encodes %s", (line, high, low) => {
+    expect(build(86, line).hex.slice(0, 2)).toEqual([low, high]);
+  });
+
+  test("before sm_70, lists a branch by its own address and its target by the bundle's", () => {
+    const code = `[R---:B------:R-:W-:-:S01] SHL R2, R0.reuse, 0x2 ;\n${C} NOP\n${C} NOP\n.L_sync:\n${C} SYNC (*"BRANCH_TARGETS .L_sync"*);`;
+    const { attribute, hex } = build(
+      52,
+      code,
+      ".byte 0x04, 0x34\n.short 16\n.word .L_sync@srel, 0x0, 0x1, .L_sync@srel",
+    );
+    expect(attribute(0x34)).toEqual([0x28, 0, 1, 0x20]);
+    expect(hex.slice(0, 2)).toEqual(["001fc400fe2207f1", "3848000000270002"]);
+  });
+
+  test("reports every mistake at its line", () => {
+    const mistakes = [
+      `${C} MOV R300, RZ ;`,
+      `${C} BRA \`(.L_nowhere) ;`,
+      "[R---:B------:R-:W-:-:S01] MOV R0, R1 ;",
+      `.L_a: ${C} NOP ;`,
+      ".bogus 1",
+      "k:",
+    ];
+    const source = file(86, mistakes.join("\n"));
+    const { result, problems } = assemble(source);
+    expect(result).toBeUndefined();
+    expect(problems.map(({ at }) => source.split("\n")[at.line - 1]).sort()).toEqual(mistakes.toSorted());
+  });
+
+  test("gives a cubin or an error, whichever line is missing", () => {
+    const lines = file(86, `${C} MOV R4, 32@hi(f) ;\n${C} EXIT ;`).split("\n");
+    fc.assert(
+      fc.property(fc.integer({ min: 9, max: lines.length - 1 }), (index) => {
+        const { result, problems } = assemble(lines.toSpliced(index, 1).join("\n"));
+        expect(result === undefined).toBe(problems.some(({ severity }) => severity === "error"));
+      }),
+      { seed: 1, numRuns: 150 },
+    );
+  });
+});
