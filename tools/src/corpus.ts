@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync, renameSync, rmSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -121,7 +121,7 @@ export class Toolkit {
       .sort()
       .flatMap((file) => {
         const name = /^lib(\w+)\.so\.\d+$/.exec(file)?.[1];
-        return name && pattern.test(name) ? [{ name, path: realpathSync(join(folder, file)) }] : [];
+        return name && pattern.test(name) ? [{ name, path: join(folder, file) }] : [];
       });
   }
 

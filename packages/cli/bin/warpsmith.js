@@ -1,4 +1,4 @@
 #!/usr/bin/env node
-import { main } from "../dist/index.js";
+import { main } from "../dist/warpsmith.js";
 
 await main(import.meta.url);

@@ -42,11 +42,17 @@ export function someOf(names: readonly string[]): string {
   return names.slice(0, NAMES_SHOWN).join(", ") + more;
 }
 
-/** `sm_90` means itself where it is present, and otherwise `sm_90a` too. */
-export function targetsMeant(arch: string | undefined, present: readonly string[]): Set<string> {
-  if (arch === undefined) return new Set(present);
-  if (present.includes(arch)) return new Set([arch]);
-  const meant = present.filter((target) => target.replace(/[af]$/, "") === arch);
+function chipOf(target: string): string {
+  return target.replace(/[af]$/, "");
+}
+
+/** As for cuobjdump, `--arch sm_90` means `sm_90a` too. */
+export function archMeans(arch: string | undefined, target: string): boolean {
+  return arch === undefined || arch === target || arch === chipOf(target);
+}
+
+function targetsMeant(arch: string | undefined, present: readonly string[]): Set<string> {
+  const meant = present.filter((target) => archMeans(arch, target));
   if (meant.length > 0) return new Set(meant);
   throw new InputError({
     code: "no-such-architecture",
@@ -89,9 +95,12 @@ export class KernelFilter {
 }
 
 /** Of `targets`, those that a plugin can read. The others get a warning, or an error if none is left. */
-export function readableTargets(targets: ReadonlySet<string>, input: Input, context: Context): Set<string> {
+function readableTargets(targets: ReadonlySet<string>, input: Input, context: Context): Set<string> {
   const installed = context.plugins.targets;
-  const missing = [...targets].filter((target) => !installed.includes(target));
+  // An entry may say sm_50a where its cubin says sm_50.
+  const missing = [...targets].filter(
+    (target) => !installed.includes(target) && !installed.includes(chipOf(target)),
+  );
   if (missing.length > 0 && missing.length === targets.size) {
     throw new InputError(missing.map((target) => ({ severity: "error", ...missingPlugin(target) })));
   }
@@ -101,7 +110,7 @@ export function readableTargets(targets: ReadonlySet<string>, input: Input, cont
       input.name,
     );
   }
-  return new Set([...targets].filter((target) => installed.includes(target)));
+  return new Set([...targets].filter((target) => !missing.includes(target)));
 }
 
 function noSuchEntry(entry: number, count: number): InputError {
@@ -142,7 +151,7 @@ async function visitContainer(
   entries = entries.filter(({ kind, target }) =>
     kind === "cubin"
       ? wanted.has(target)
-      : narrowing.kernel === undefined && (!narrowing.arch || meant.has(target)),
+      : narrowing.kernel === undefined && archMeans(narrowing.arch, target),
   );
 
   const progress = visitor.showProgress ? context.progress(input.name, entries.length) : undefined;

@@ -38,7 +38,7 @@ const WORD = /\/\*\s*0x([0-9a-f]{8})([0-9a-f]{8})\s*\*\//iy;
 const DAMAGED_WORD = /\/\*\s*0x[0-9a-z]*\s*(\*\/|\*?$)/iy;
 const UNUSUAL_TEXT = /[^ -~]| {2}|[(&?}]/;
 /** Branch-target lists, and the scheduling notes that some releases print. */
-const ANNOTATION = /\(\*.*?\*\)|\s(?:&(?:req|rd|wr)=\S+|\?\w+)/g;
+const ANNOTATION = /\(\*.*?\*\)|\s(?:&(?:req|rd|wr)=\S+|\?(?:trans\d|WAIT|DRAIN|OFF_DECK)\w*)/g;
 const TARGET = /(?:\bcode\s+for|\barch\s*=|\.target)\s+(sm_\d+[a-z]?)\b/;
 const HEADER_FLAGS = /\.headerflags\b.*?\bEF_CUDA_SM(\d+)/;
 const FUNCTION = /\bFunction\s*:\s*(.*\S)|\.section\s+\.text\.([^,\s]+)/;

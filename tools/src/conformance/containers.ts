@@ -68,7 +68,12 @@ export const extract: Suite = async (run) => {
   return board.print((row) => row.same === row.theirs && row.ours === row.theirs);
 };
 
-/** All that `dump --no-comments` prints for a library, headers and spaces too. */
+/** cuobjdump aligns the hex across a whole cubin, and we across a function, so as to print as we go. */
+function linesOf(listing: string): string[] {
+  return listing.replace(/ +(?=\/\* 0x)/g, " ").split("\n");
+}
+
+/** All that `dump --no-comments` prints for a library, headers too. */
 export const wholeDump: Suite = async (run) => {
   const board = new Scoreboard(
     "dump of libnvjpeg against cuobjdump -sass",
@@ -80,11 +85,13 @@ export const wholeDump: Suite = async (run) => {
     for (const target of (run.targets ?? DUMPED_TARGETS).filter((wanted) => present.includes(wanted))) {
       const label = `${toolkit.version} ${target}`;
       status(label);
-      const theirs = cachedAnswer(toolkit, ["cuobjdump -sass -arch", target, basename(path)], () =>
-        toolkit.run("cuobjdump", ["-sass", "-arch", target, path]).toString("latin1"),
-      ).split("\n");
+      const theirs = linesOf(
+        cachedAnswer(toolkit, ["cuobjdump -sass -arch", target, basename(path)], () =>
+          toolkit.run("cuobjdump", ["-sass", "-arch", target, path]).toString("latin1"),
+        ),
+      );
       const dumped = run.product.command("dump", "--no-comments", "--arch", target, path);
-      const ours = dumped.stdout.toString("latin1").split("\n");
+      const ours = linesOf(dumped.stdout.toString("latin1"));
       const same = theirs.filter((line, index) => line === ours[index]).length;
       Object.assign(board.row(label), { theirs: theirs.length, ours: ours.length, same });
       const miss = theirs.findIndex((line, index) => line !== ours[index]);

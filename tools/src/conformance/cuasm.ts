@@ -23,7 +23,7 @@ export const cuasm: Suite = async (run) => {
     row.lines = readFileSync(path, "utf8").match(/^\s*\[[-\w:]+\](?!.*\bNOP\b)/gm)?.length ?? 0;
     const result = run.product.command("asm", path, "-o", output);
     if (result.status !== 0) {
-      board.example(basename(path), "refused", "asm", `${result.stderr}`);
+      board.example(basename(path), "refused", "asm", `${result.stderr}`.split("\n")[0]);
       continue;
     }
     const sections = toolkit

@@ -7,7 +7,7 @@ import { Scoreboard } from "./scoreboard.ts";
 import { isClean, WordOracle } from "./word-oracle.ts";
 import { hex, type Word } from "./words.ts";
 
-const TARGETS = [
+export const TARGETS = [
   "sm_52",
   "sm_61",
   "sm_70",

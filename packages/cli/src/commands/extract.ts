@@ -28,12 +28,7 @@ export async function extract(
   await context.diagnostics.inFile(inputName(file), async () => {
     const input = openInput(file);
     // As cuobjdump names them. Nothing that is stored in the file has a say in where it goes.
-    const stem =
-      file === "-"
-        ? "stdin"
-        : basename(file)
-            .replace(/(?<=.)\.[^.]*$/, "")
-            .replace(/(\.so)(\.\d+)+$/, "$1");
+    const stem = file === "-" ? "stdin" : basename(file).replace(/(?<=.)\.[^.]*$/, "");
     const names: string[] = [];
     let staging: string | undefined;
     try {

@@ -1,0 +1,33 @@
+// Node takes about a millisecond for each module that it loads, and `dump` needs some seventy. That
+// is most of its time on a small cubin, so all that it needs ships as one file.
+const FOR_DUMP = [
+  /commander|rolldown/,
+  /(codec|cubin)[\\/]dist[\\/]/,
+  /asm[\\/]dist[\\/]comments/,
+  /cli[\\/]dist[\\/](?!index|user-tables|assemble|commands[\\/](?!dump))/,
+];
+
+/** commander loads child_process, and with it all of Node's networking, for a feature that we do not use. */
+const lazyChildProcess = {
+  name: "lazy-child-process",
+  transform: (code, id) =>
+    id.includes("commander")
+      ? code.replace("require('node:child_process')", "{ get spawn() { return $&.spawn; } }")
+      : undefined,
+};
+
+export default {
+  input: { warpsmith: "dist/index.js" },
+  platform: "node",
+  plugins: [lazyChildProcess],
+  checks: { ineffectiveDynamicImport: false },
+  // These have dependencies of their own, and all must throw the same InputError.
+  external: [/^@warpsmith\/core/, "@warpsmith/cubin/containers"],
+  output: {
+    // Beside the modules, so that paths relative to them still hold.
+    dir: "dist",
+    chunkFileNames: "warpsmith-[name].js",
+    codeSplitting: { groups: [{ name: "common", test: (id) => FOR_DUMP.some((path) => path.test(id)) }] },
+    postBanner: "// Includes commander, which is under the MIT licence: see its package.",
+  },
+};

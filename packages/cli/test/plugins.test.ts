@@ -1,0 +1,91 @@
+import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { describe, expect, test } from "vitest";
+import { emptyKernel, fatbin, root, saxpy, workspace } from "./helpers.ts";
+
+/** The command as it is installed beside only the Maxwell plugin. */
+function installation() {
+  const cli = pathToFileURL(join(root, "packages/cli/dist/warpsmith.js"));
+  const script = `import { main } from "${cli}";\nawait main(import.meta.url);\n`;
+  const space = workspace({ "bin.mjs": script }, "bin.mjs");
+  mkdirSync(space.path("node_modules/@warpsmith"), { recursive: true });
+  symlinkSync(
+    join(root, "arch-plugins/maxwell-pascal"),
+    space.path("node_modules/@warpsmith/arch-maxwell-pascal"),
+    "junction",
+  );
+  return space;
+}
+
+function addPlugin({ path }, apiVersion, source) {
+  const name = "warpsmith-arch-mine";
+  const manifest = { name, version: "2.0.0", type: "module", warpsmith: { apiVersion, targets: ["sm_86"] } };
+  mkdirSync(path(`node_modules/${name}`));
+  writeFileSync(path(`node_modules/${name}/package.json`), JSON.stringify(manifest));
+  writeFileSync(path(`node_modules/${name}/index.js`), source);
+}
+
+describe("plugins", () => {
+  test("lists those that are installed", () => {
+    const names = ({ run }) => JSON.parse(run(["plugins", "--json"]).stdout).map(({ name }) => name);
+    expect(names(workspace())).toHaveLength(4);
+    expect(names(installation())).toEqual(["@warpsmith/arch-maxwell-pascal"]);
+  });
+
+  test("each official target's message names its own package", async () => {
+    const { missingPlugin } = await import("../dist/plugins.js");
+    for (const { name, targets } of JSON.parse(workspace().run(["plugins", "--json"]).stdout)) {
+      for (const target of targets) expect(missingPlugin(target).hint).toBe(`npm install ${name}`);
+    }
+  });
+
+  test("a missing one is an error for a cubin, and is skipped in a library", () => {
+    const { run } = installation();
+    const stderr = expect.stringContaining("npm install @warpsmith/arch-ampere-ada-hopper");
+    expect(run(["dump", saxpy])).toMatchObject({ status: 1, stdout: "", stderr });
+    const library = fatbin([86, readFileSync(saxpy)], [52, emptyKernel("sm_52", "old")]);
+    expect(run(["dump", "-"], library)).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("EXIT"),
+      stderr,
+    });
+  });
+
+  test("a third party's is found and used", () => {
+    const space = installation();
+    const ampere = pathToFileURL(join(root, "arch-plugins/ampere-ada-hopper/dist/index.js"));
+    addPlugin(space, 1, `export { default } from "${ampere}";`);
+    expect(space.run(["dump", saxpy])).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining("@P0 EXIT"),
+      stderr: "",
+    });
+  });
+
+  test.each([
+    [2, "", "plugin API 2"],
+    [1, "export default 5;", "cannot load warpsmith-arch-mine"],
+  ])("one that cannot be used is named", (apiVersion, source, message) => {
+    const space = installation();
+    addPlugin(space, apiVersion, source);
+    expect(space.run(["dump", saxpy])).toMatchObject({ status: 1, stderr: expect.stringContaining(message) });
+  });
+});
+
+describe("--tables", () => {
+  const empty = { format: 1, target: "sm_86", learnedFrom: "nothing", fields: {}, choices: {}, opcodes: [] };
+  const dump = (table) => workspace({ "sm_86.json": table }).run(["dump", saxpy, "--tables", "."]);
+
+  test("replaces the plugin's table", () => {
+    expect(dump(JSON.stringify(empty)).stdout.match(/\.inst/g)).toHaveLength(24);
+  });
+
+  test.each([
+    ["{", "sm_86.json: "],
+    [JSON.stringify({ ...empty, opcodes: [{}] }), "sm_86.json: /opcodes/0 must have"],
+    [JSON.stringify({ ...empty, target: "sm_89" }), "holds the table of sm_89"],
+  ])("refuses %s", (table, message) => {
+    expect(dump(table)).toMatchObject({ status: 1, stdout: "", stderr: expect.stringContaining(message) });
+  });
+});
