@@ -76,6 +76,7 @@ export function conventionsOf(target: string): CodeConventions {
     registerMargin: 3,
     registersInHeader: false,
     parameterBase: 0x380,
+    pointerFlags: 0x1f500,
     launchConstants: {
       864: "blockDim.x",
       868: "blockDim.y",

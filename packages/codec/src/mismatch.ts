@@ -1,3 +1,4 @@
+import { RECORD_WORDS } from "./bits.ts";
 import type { Encoder } from "./encoder.ts";
 import { modifiersOf, modifierTokens, operandSyntax } from "./form-syntax.ts";
 import type { InstructionSet } from "./instruction-set.ts";
@@ -12,9 +13,12 @@ import {
   showHoles,
   splitSkeleton,
 } from "./skeleton.ts";
+import { type Demand, Solver } from "./solver.ts";
 import { candidatesFor, formHoles, matchParts } from "./spelling.ts";
 import { misfitProblem, valueProblem } from "./value-problems.ts";
 import { Fit } from "./values.ts";
+
+const NO_BITS = new Int32Array(RECORD_WORDS);
 
 /** Works out why scanned text did not encode. Speed does not matter here. */
 export class Mismatch {
@@ -49,9 +53,10 @@ export class Mismatch {
 
   /** `from` and `to` count in the skeleton. */
   private at(from: number, to: number, code: string, message: string, hint: string): Problem {
-    const { origin, length } = this.scanner;
+    const { origin, length, start: starts, end: ends, count } = this.scanner;
     const start = origin[Math.min(from, length - 1)];
-    return { code, message, hint, start, end: Math.max(start, origin[Math.min(to, length) - 1]) + 1 };
+    const last = Math.max(start, origin[Math.min(to, length) - 1]);
+    return { code, message, hint, start, end: ends[starts.subarray(0, count).indexOf(last)] ?? last + 1 };
   }
 
   private mnemonic(): Problem | undefined {
@@ -94,7 +99,13 @@ export class Mismatch {
   }
 
   private spells(modifiers: string): boolean {
-    return this.forms.some((form) => matchParts(form.opcode.modifiers, modifiers).length > 0);
+    const nothing = Array.from(NO_BITS);
+    return [...new Set(this.forms.map(({ opcode }) => opcode))].some((opcode) =>
+      matchParts(opcode.modifiers, modifiers).some((demands) => {
+        const rules = opcode.requires.map((choice): Demand => [choice, choice.legalRows()]);
+        return new Solver([...demands, ...rules], NO_BITS, new Set()).solve({ known: nothing, value: nothing, unlisted: [] });
+      }),
+    );
   }
 
   private modifiers(): Problem | undefined {

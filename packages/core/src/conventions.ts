@@ -56,6 +56,8 @@ export interface CodeConventions {
   readonly registersInHeader: boolean;
   /** Where the parameters start in constant bank 0. */
   readonly parameterBase: number;
+  /** The flags of a pointer among them, where they are not those of any other parameter. */
+  readonly pointerFlags?: number;
   /** What the driver puts before them, by offset. */
   readonly launchConstants: Readonly<Record<number, string>>;
   /** Bytes at the start of a kernel's shared memory that belong to the system. */

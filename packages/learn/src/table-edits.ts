@@ -1,3 +1,4 @@
+import { mnemonicOf } from "@warpsmith/codec/internal";
 import type { EncodingTable, FormEntry, OpcodeEntry } from "@warpsmith/core";
 
 /** The table with some forms replaced. */
@@ -25,6 +26,10 @@ function namesUsed(opcode: OpcodeEntry): string[] {
   return [opcode.guard, opcode.select, ...opcode.modifiers, ...opcode.requires, ...inForms];
 }
 
+function sortKey({ forms, pattern }: OpcodeEntry): string {
+  return `${mnemonicOf(forms[0])} ${pattern}`;
+}
+
 /** What must be stored of a resolved table: in order, with nothing unused and nothing that `parent` has. */
 export function storedTable(table: EncodingTable, parent?: EncodingTable): EncodingTable {
   const canonical = (opcode: OpcodeEntry): OpcodeEntry => ({
@@ -35,11 +40,7 @@ export function storedTable(table: EncodingTable, parent?: EncodingTable): Encod
   const opcodes = table.opcodes
     .map(canonical)
     .filter((opcode) => !inherited.has(JSON.stringify(opcode)))
-    .sort((a, b) =>
-      a.forms[0].text.split("<")[0] + " " + a.pattern < b.forms[0].text.split("<")[0] + " " + b.pattern
-        ? -1
-        : 1,
-    );
+    .sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
   const names = [...new Set(opcodes.flatMap(namesUsed))].sort();
   const needed = <T>(all: Readonly<Record<string, T>>, parents: object = {}): Record<string, T> =>
     Object.fromEntries(

@@ -22,7 +22,6 @@ await runTool(async () => {
   const { architecture } = job;
   const { sibling } = architecture.learning;
   const parent = sibling ? await loadTarget(job.plugin, sibling) : undefined;
-  let parentOracle: Oracle | undefined;
   const { table, misses } = learnTable({
     architecture,
     oracle: oracleFor(architecture),
@@ -30,7 +29,7 @@ await runTool(async () => {
     scope: "all",
     base: parent?.table,
     habitsFrom: parent?.table,
-    askBase: parent && ((words) => (parentOracle ??= oracleFor(parent)).ask(words)),
+    askBase: parent && ((words) => oracleFor(parent).ask(words)),
   });
   const stored = storedTable(table, parent?.table);
   writeFileSync(`${job.path}.partial`, serializeTable(stored));

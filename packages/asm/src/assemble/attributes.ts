@@ -72,9 +72,9 @@ export class AttributeWriter {
     const all = groups.flat();
     this.mentioned.add(kind.name);
     const keyword = all.length === 1 && !all[0].terms[0].quoted ? all[0].text : "";
-    if (keyword === "none" || keyword === "auto") {
+    if (keyword === "none" || keyword === "auto" || keyword === "reversed") {
       const records = this.#context.derived?.get(kind.name);
-      if (records) return keyword === "auto" ? records : [];
+      if (records) return { auto: records, reversed: records.toReversed(), none: [] }[keyword];
       throw all[0].error(
         "derived-attribute",
         `${kind.name} does not follow from the kernel`,

@@ -3,6 +3,7 @@ import { alignUp, SymbolBinding } from "@warpsmith/cubin/format";
 import { infoKinds, PER_FUNCTION } from "../facts/attribute-kinds.ts";
 import { type Padding, usualPadding } from "../facts/code.ts";
 import {
+  MAX_PARAMETER_BYTES,
   PARAMETER_SIZE_SHIFT,
   type ParameterSlot,
   parameterBytes,
@@ -28,7 +29,6 @@ const PARAMETER_TYPES = {
   f64: 8,
   ptr: 8,
 };
-const MAX_PARAMETER_BYTES = 0x7ffc;
 const RESERVED_LABELS = [".start", ".end", ".here", ".next"];
 
 /** What `dis` saw, to tell whether the code was edited. */
@@ -225,7 +225,8 @@ export class Kernel {
         "pass a pointer instead",
       );
     }
-    const flags = options.flags?.number(2 ** PARAMETER_SIZE_SHIFT - 1) ?? USUAL_PARAMETER_FLAGS;
+    const usual = values[1].text === "ptr" ? this.#codec.target.conventions.pointerFlags : undefined;
+    const flags = options.flags?.number(2 ** PARAMETER_SIZE_SHIFT - 1) ?? usual ?? USUAL_PARAMETER_FLAGS;
     this.parameters.push({ name: this.#unused(values[0].name(), line), offset, size, flags });
   }
 

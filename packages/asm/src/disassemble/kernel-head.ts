@@ -14,6 +14,7 @@ import { infoKinds } from "../facts/attribute-kinds.ts";
 import { checksum } from "../facts/checksum.ts";
 import {
   derivedRecords,
+  MAX_PARAMETER_BYTES,
   PARAMETER_SIZE_SHIFT,
   type ParameterSlot,
   parameterBytes,
@@ -86,9 +87,10 @@ export class KernelHead {
     this.#view = view;
     this.#kernel = kernel;
     this.#symbolLines = this.#symbols();
+    const ordinal = ({ payload }: Attribute): number => wordsOf(payload)[1] & 0xffff;
     const described = kernel.attributes
       .filter(({ id }) => infoKinds.of(id).name === "KPARAM_INFO")
-      .toReversed();
+      .sort((a, b) => ordinal(a) - ordinal(b));
     const slots = described.map(({ payload }) => {
       const [, place = 0, details = 0] = wordsOf(payload);
       return {
@@ -101,6 +103,7 @@ export class KernelHead {
     const offsets = kernel.code.derivedOffsets();
     const regular =
       slots.length === kernel.kernel.parameters.length &&
+      parameterBytes(slots) <= MAX_PARAMETER_BYTES &&
       sameRecords(this.#derived(slots, 0, offsets).get("KPARAM_INFO") ?? [], described.toReversed());
     this.parameters = regular ? slots : [];
     this.parameterBase = this.parameters.length > 0 ? kernel.kernel.parameterBase : usualBase;
@@ -135,8 +138,11 @@ export class KernelHead {
       const kind = infoKinds.of(attributes[at].id);
       const expected = unseen.get(kind.name) ?? [];
       unseen.delete(kind.name);
-      if (expected.length > 0 && sameRecords(expected, attributes.slice(at, at + expected.length))) {
-        lines.push(`.attribute ${kind.name} auto`);
+      const found = attributes.slice(at, at + expected.length);
+      const inOrder = sameRecords(expected, found);
+      // nvlink turns the parameters' records round.
+      if (expected.length > 0 && (inOrder || sameRecords(expected.toReversed(), found))) {
+        lines.push(`.attribute ${kind.name} ${inOrder ? "auto" : "reversed"}`);
         at += expected.length;
         continue;
       }
@@ -210,11 +216,12 @@ export class KernelHead {
   #parameterLines(): string[] {
     return this.parameters.map(({ offset, size, flags }, ordinal) => {
       const usual = alignUp(parameterBytes(this.parameters.slice(0, ordinal)), naturalAlignment(size));
+      const pointer = size === 8 && flags === this.#kernel.code.codec.target.conventions.pointerFlags;
       const options = optionsText({
         offset: offset !== usual && offset,
-        flags: flags !== USUAL_PARAMETER_FLAGS && hex(flags),
+        flags: !pointer && flags !== USUAL_PARAMETER_FLAGS && hex(flags),
       });
-      return `${`.param param_${ordinal}, ${size}${options}`.padEnd(32)} // c[0x0][${hex(this.parameterBase + offset)}]`;
+      return `${`.param param_${ordinal}, ${pointer ? "ptr" : size}${options}`.padEnd(32)} // c[0x0][${hex(this.parameterBase + offset)}]`;
     });
   }
 

@@ -1,0 +1,36 @@
+import ampere from "@warpsmith/arch-ampere-ada-hopper";
+import blackwell from "@warpsmith/arch-blackwell";
+import maxwell from "@warpsmith/arch-maxwell-pascal";
+import volta from "@warpsmith/arch-volta-turing";
+import { Assembler, Codec, loadTarget } from "../dist/index.js";
+import { recordFromHex, recordToHex } from "../dist/internal.js";
+
+export const plugins = {
+  "maxwell-pascal": maxwell,
+  "volta-turing": volta,
+  "ampere-ada-hopper": ampere,
+  blackwell,
+};
+
+const codecs = new Map();
+
+export async function codecFor(target) {
+  const plugin = Object.values(plugins).find(({ architectures }) => architectures.some(({ name }) => name === target));
+  if (!codecs.has(target)) codecs.set(target, new Codec(await loadTarget(plugin, target)));
+  return codecs.get(target);
+}
+
+export const record = (hex) => new Uint32Array(recordFromHex(hex));
+
+export const CONTROL = "[B------:R-:W-:-:S01] ";
+
+/** Assembles lines in order, and gives the last one's word. */
+export function assemble(codec, lines, { mode = "file", address = 0, labels = {} } = {}) {
+  const diagnostics = [];
+  const report = (diagnostic) => diagnostics.push(diagnostic);
+  const assembler = new Assembler(codec, { mode, report, resolve: (name) => labels[name] });
+  const words = new Uint32Array(4);
+  const encoded = [lines].flat().map((line, at) => assembler.encode(line, 0, line.length, at + 1, words, 0, address));
+  const hex = recordToHex(words).slice(-codec.frame.instructionBytes * 2);
+  return encoded.at(-1) ? { words, hex, diagnostics } : { diagnostics };
+}
