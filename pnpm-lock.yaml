@@ -197,6 +197,9 @@ importers:
       fast-check:
         specifier: 4.11.1
         version: 4.11.1
+      playwright-core:
+        specifier: 1.64.1
+        version: 1.64.1
       turbo:
         specifier: 2.11.14
         version: 2.11.14
@@ -252,7 +255,7 @@ importers:
         specifier: workspace:^
         version: link:../core
 
-  packages/asm:
+  packages/analysis:
     dependencies:
       '@warpsmith/codec':
         specifier: workspace:^
@@ -277,8 +280,45 @@ importers:
         specifier: workspace:^
         version: link:../../arch-plugins/volta-turing
 
+  packages/asm:
+    dependencies:
+      '@warpsmith/analysis':
+        specifier: workspace:^
+        version: link:../analysis
+      '@warpsmith/codec':
+        specifier: workspace:^
+        version: link:../codec
+      '@warpsmith/core':
+        specifier: workspace:^
+        version: link:../core
+      '@warpsmith/cubin':
+        specifier: workspace:^
+        version: link:../cubin
+      '@warpsmith/schedule':
+        specifier: workspace:^
+        version: link:../schedule
+    devDependencies:
+      '@warpsmith/arch-ampere-ada-hopper':
+        specifier: workspace:^
+        version: link:../../arch-plugins/ampere-ada-hopper
+      '@warpsmith/arch-blackwell':
+        specifier: workspace:^
+        version: link:../../arch-plugins/blackwell
+      '@warpsmith/arch-maxwell-pascal':
+        specifier: workspace:^
+        version: link:../../arch-plugins/maxwell-pascal
+      '@warpsmith/arch-volta-turing':
+        specifier: workspace:^
+        version: link:../../arch-plugins/volta-turing
+
   packages/cli:
     dependencies:
+      '@viz-js/viz':
+        specifier: 3.31.0
+        version: 3.31.0
+      '@warpsmith/analysis':
+        specifier: workspace:^
+        version: link:../analysis
       '@warpsmith/asm':
         specifier: workspace:^
         version: link:../asm
@@ -294,6 +334,18 @@ importers:
       '@warpsmith/learn':
         specifier: workspace:^
         version: link:../learn
+      '@warpsmith/maxas':
+        specifier: workspace:^
+        version: link:../maxas
+      '@warpsmith/ptxplus':
+        specifier: workspace:^
+        version: link:../ptxplus
+      '@warpsmith/run':
+        specifier: workspace:^
+        version: link:../run
+      '@warpsmith/schedule':
+        specifier: workspace:^
+        version: link:../schedule
       cli-progress:
         specifier: 3.12.0
         version: 3.12.0
@@ -350,6 +402,9 @@ importers:
 
   packages/learn:
     dependencies:
+      '@warpsmith/analysis':
+        specifier: workspace:^
+        version: link:../analysis
       '@warpsmith/codec':
         specifier: workspace:^
         version: link:../codec
@@ -373,11 +428,114 @@ importers:
         specifier: workspace:^
         version: link:../../arch-plugins/volta-turing
 
+  packages/maxas:
+    dependencies:
+      '@warpsmith/analysis':
+        specifier: workspace:^
+        version: link:../analysis
+      '@warpsmith/asm':
+        specifier: workspace:^
+        version: link:../asm
+      '@warpsmith/codec':
+        specifier: workspace:^
+        version: link:../codec
+      '@warpsmith/core':
+        specifier: workspace:^
+        version: link:../core
+      '@warpsmith/cubin':
+        specifier: workspace:^
+        version: link:../cubin
+      '@warpsmith/schedule':
+        specifier: workspace:^
+        version: link:../schedule
+    devDependencies:
+      '@warpsmith/arch-ampere-ada-hopper':
+        specifier: workspace:^
+        version: link:../../arch-plugins/ampere-ada-hopper
+      '@warpsmith/arch-blackwell':
+        specifier: workspace:^
+        version: link:../../arch-plugins/blackwell
+      '@warpsmith/arch-maxwell-pascal':
+        specifier: workspace:^
+        version: link:../../arch-plugins/maxwell-pascal
+      '@warpsmith/arch-volta-turing':
+        specifier: workspace:^
+        version: link:../../arch-plugins/volta-turing
+
+  packages/ptxplus:
+    dependencies:
+      '@warpsmith/core':
+        specifier: workspace:^
+        version: link:../core
+
+  packages/run:
+    dependencies:
+      '@warpsmith/analysis':
+        specifier: workspace:^
+        version: link:../analysis
+      '@warpsmith/asm':
+        specifier: workspace:^
+        version: link:../asm
+      '@warpsmith/codec':
+        specifier: workspace:^
+        version: link:../codec
+      '@warpsmith/core':
+        specifier: workspace:^
+        version: link:../core
+      '@warpsmith/cubin':
+        specifier: workspace:^
+        version: link:../cubin
+    devDependencies:
+      '@warpsmith/arch-ampere-ada-hopper':
+        specifier: workspace:^
+        version: link:../../arch-plugins/ampere-ada-hopper
+      '@warpsmith/arch-blackwell':
+        specifier: workspace:^
+        version: link:../../arch-plugins/blackwell
+      '@warpsmith/arch-maxwell-pascal':
+        specifier: workspace:^
+        version: link:../../arch-plugins/maxwell-pascal
+      '@warpsmith/arch-volta-turing':
+        specifier: workspace:^
+        version: link:../../arch-plugins/volta-turing
+    optionalDependencies:
+      koffi:
+        specifier: 3.3.6
+        version: 3.3.6
+
+  packages/schedule:
+    dependencies:
+      '@warpsmith/analysis':
+        specifier: workspace:^
+        version: link:../analysis
+      '@warpsmith/codec':
+        specifier: workspace:^
+        version: link:../codec
+      '@warpsmith/core':
+        specifier: workspace:^
+        version: link:../core
+    devDependencies:
+      '@warpsmith/arch-ampere-ada-hopper':
+        specifier: workspace:^
+        version: link:../../arch-plugins/ampere-ada-hopper
+      '@warpsmith/arch-blackwell':
+        specifier: workspace:^
+        version: link:../../arch-plugins/blackwell
+      '@warpsmith/arch-maxwell-pascal':
+        specifier: workspace:^
+        version: link:../../arch-plugins/maxwell-pascal
+      '@warpsmith/arch-volta-turing':
+        specifier: workspace:^
+        version: link:../../arch-plugins/volta-turing
+
   tools:
     dependencies:
       '@warpsmith/all':
         specifier: workspace:^
         version: link:../packages/all
+      '@warpsmith/analysis':
+        specifier: workspace:^
+        version: link:../packages/analysis
       '@warpsmith/arch-ampere-ada-hopper':
         specifier: workspace:^
         version: link:../arch-plugins/ampere-ada-hopper
@@ -405,6 +563,18 @@ importers:
       '@warpsmith/learn':
         specifier: workspace:^
         version: link:../packages/learn
+      '@warpsmith/maxas':
+        specifier: workspace:^
+        version: link:../packages/maxas
+      '@warpsmith/ptxplus':
+        specifier: workspace:^
+        version: link:../packages/ptxplus
+      '@warpsmith/run':
+        specifier: workspace:^
+        version: link:../packages/run
+      '@warpsmith/schedule':
+        specifier: workspace:^
+        version: link:../packages/schedule
 
 packages:
 
@@ -550,6 +720,106 @@ packages:
 
   '@jridgewell/sourcemap-codec@1.6.0':
     resolution: {integrity: sha512-T7jf+5zgsZHwNJ4lvQ7/aezbyk0nNX+zJVWpmHA7VYsEx7a7qr5Rg5IbtJFqkgze5Y2sruq1RUY8Q837Od7iFw==}
+
+  '@koromix/koffi-android-arm64@3.3.6':
+    resolution: {integrity: sha512-wxsPuEMDrqOR5RUdABYFNDTabhh/xwDetCUDI+/CN93QF1T7Yeq218kvDWmYT/g1wV2kU1aYdRO4D7cH9PDskw==}
+    cpu: [arm64]
+    os: [android]
+
+  '@koromix/koffi-android-x64@3.3.6':
+    resolution: {integrity: sha512-fHZE6ejYLmAEe2eou2uoG61HUtolY45RhQEsTKAKNI5eKSW7Z2Jh8eP5EE+3CVQSbzbaMeHXRTcgEQGk5uEF5Q==}
+    cpu: [x64]
+    os: [android]
+
+  '@koromix/koffi-darwin-arm64@3.3.6':
+    resolution: {integrity: sha512-++V4qscXff/Ya5cE6vOPOomcxk3T5JQu81Uc0fvoso3VVELcoHt2/dz9E0FY0EPyQNIRcWOVg7CgvsPCKId9lg==}
+    cpu: [arm64]
+    os: [darwin]
+
+  '@koromix/koffi-darwin-x64@3.3.6':
+    resolution: {integrity: sha512-eOyit0eyfkmdXCNlOkG8cNtpQUx+dikr1QsozJdwm7/zH1u7KP5dRtmsaGUMLSUY7cVYSRTUStkwHBrHjBtuzw==}
+    cpu: [x64]
+    os: [darwin]
+
+  '@koromix/koffi-freebsd-arm64@3.3.6':
+    resolution: {integrity: sha512-7teGsq2BukkLZ60xxq4KyPxeJct51nV1G/MfNj8IoMTqlpd35w4aiIIoFWVwLL3j3DdT95Ye/FpVY4C7ZEuMHg==}
+    cpu: [arm64]
+    os: [freebsd]
+
+  '@koromix/koffi-freebsd-ia32@3.3.6':
+    resolution: {integrity: sha512-WA7qEAMxTWS2WSFDceETVJTFrZgRwNvfG+FJpCC2XkJXftHwOhv8/X6d5HUEXh361sd7HwCHoT1wypL0nvI7Mw==}
+    cpu: [ia32]
+    os: [freebsd]
+
+  '@koromix/koffi-freebsd-x64@3.3.6':
+    resolution: {integrity: sha512-OQ/eBhGefbtxcPs5VDkK9mwxoIeSwrIriOT1/JHHA/tbNAXdC0GiAYsBw82T4L4r2u0TuJ0CbgN3HrulzdPPig==}
+    cpu: [x64]
+    os: [freebsd]
+
+  '@koromix/koffi-linux-arm64@3.3.6':
+    resolution: {integrity: sha512-8LuJcdH74wTg7JcZjnRnb3z+qWPKcEDSv8HRPkWTVD56TFm0CXZXgl/WJ4maDbWem6ZoXxc87a8nQEA+wABzNA==}
+    cpu: [arm64]
+    os: [linux]
+
+  '@koromix/koffi-linux-arm@3.3.6':
+    resolution: {integrity: sha512-0uo15z9L7GsAEGvPCVKcXzCtRJCyghCYDrWO2L3vXk4G5lgk+OBvWS7RmlDZ99X/A0oDiL3vLCplGaBCEZZ8Eg==}
+    cpu: [arm]
+    os: [linux]
+
+  '@koromix/koffi-linux-ia32@3.3.6':
+    resolution: {integrity: sha512-aTOjTMdy2Q6JqNA9KkT2OaCs77d0TzEG5KipfinzDyiV9DkYyUCvFykIY5GDHCUKXyJi+xy1IfuUxeL64wzzBQ==}
+    cpu: [ia32]
+    os: [linux]
+
+  '@koromix/koffi-linux-loong64@3.3.6':
+    resolution: {integrity: sha512-m33Zjrhj2Atpkcr0We61V2Zjm8wFb79QOtaOfzttmNFQMtryYpWZ4CBxx4gLKvcrR7NcK3GV/D9Qi2M0ppWK7A==}
+    cpu: [loong64]
+    os: [linux]
+
+  '@koromix/koffi-linux-ppc64@3.3.6':
+    resolution: {integrity: sha512-L1+1cjH5GtNtv7TYWy469jsDberOOwCfE96h0AWFKrVHycDn8hTKH5fEA/er42R04lZiNWbiC0+sMb50enYRGw==}
+    cpu: [ppc64]
+    os: [linux]
+
+  '@koromix/koffi-linux-riscv64@3.3.6':
+    resolution: {integrity: sha512-VnzoNRg3MfTdGXLDtUrBj4wJnZD3buX6LajGrvYm5Mf1U132bzQwxP1ryZhs8Q0Cl1pTsN2fIovjNwpwE7Hs3A==}
+    cpu: [riscv64]
+    os: [linux]
+
+  '@koromix/koffi-linux-x64@3.3.6':
+    resolution: {integrity: sha512-RTRbVTZ1rf1GFowSsbuU2acYoRq66ZwJGh+rTgau1Cat3muv2884p0FRH6UKfwlgWkpjIHJ7N8N0liM7Oe2eAQ==}
+    cpu: [x64]
+    os: [linux]
+
+  '@koromix/koffi-openbsd-arm64@3.3.6':
+    resolution: {integrity: sha512-eXHyRZw/BACrBIuntkqlNTa8p8i9KobtREJjhxldsVoEPRQTREnhBq5IbqbvXesY89MwFGn4lHmzG1x5ueV63A==}
+    cpu: [arm64]
+    os: [openbsd]
+
+  '@koromix/koffi-openbsd-ia32@3.3.6':
+    resolution: {integrity: sha512-xbJYOFY0IAIx3nyNdYad5g2f8cNAOY8OBcjPDYRlc7gkqQiPNER9ZA9g+M2LuVf48i65ZCn11XaWDSQymDJJBg==}
+    cpu: [ia32]
+    os: [openbsd]
+
+  '@koromix/koffi-openbsd-x64@3.3.6':
+    resolution: {integrity: sha512-bNL4uIxUBhA93naaL3dWwXdLgQGAss6krDbwljO1uS3iJ+8K7KSo8EGbJfRYUf1L+ctaHTJuDwgZ1XTSEC9FQQ==}
+    cpu: [x64]
+    os: [openbsd]
+
+  '@koromix/koffi-win32-arm64@3.3.6':
+    resolution: {integrity: sha512-WDVsrvWAaHbA7xiCMXX3PBmfDf4+VnfY67ryRAW86QNW8109W9WPS3YVGGD2YoPswDmSZsMBVzzZCEFUrLdJuA==}
+    cpu: [arm64]
+    os: [win32]
+
+  '@koromix/koffi-win32-ia32@3.3.6':
+    resolution: {integrity: sha512-6hwsUGC7FCICiLdmEQwTK0+MOLmuraqWuVsUCBkdSCL6k62LQLScuTn2dzONFvN/H5EXq0zzX4ddgtq2abL/xQ==}
+    cpu: [ia32]
+    os: [win32]
+
+  '@koromix/koffi-win32-x64@3.3.6':
+    resolution: {integrity: sha512-g9KC6VKQLe88Tjgeubk3yhu0CjtqSeRq4XjWFWxUq4rsP0/wfLUBoeISvG60HoPmhYQp+U7hVd8Ms+amOMHDvA==}
+    cpu: [x64]
+    os: [win32]
 
   '@manypkg/find-root@1.1.0':
     resolution: {integrity: sha512-mki5uBvhHzO8kYYix/WRy2WX8S3B5wdVSc9D6KcU5lQNglP2yt58/VfLuAK49glRXChosY8ap2oJ1qgma3GUVA==}
@@ -882,6 +1152,9 @@ packages:
   '@vitest/utils@4.1.12':
     resolution: {integrity: sha512-Q3awXrwOfEV+qc3WmO5ONyE0yO7Q1gQ9/oyHxGLZ/pl7N3NO/ZztqQwKLuwMkV+CA1JYSIeO3gkHnRDIo4AVaA==}
 
+  '@viz-js/viz@3.31.0':
+    resolution: {integrity: sha512-r7zlQdRvcwvIpjHGgs+KNWHeE/P5/Dq7k8ZAKaMCbZqomxCBJV78gVuQYaHzFVca+kB0mX0fMW9UFevCOBG50A==}
+
   ajv@8.20.0:
     resolution: {integrity: sha512-Thbli+OlOj+iMPYFBVBfJ3OmCAnaSyNn4M1vz9T6Gka5Jt9ba/HIR56joy65tY6kx/FCF5VXNB819Y7/GUrBGA==}
 
@@ -1091,6 +1364,9 @@ packages:
   jsonfile@4.0.0:
     resolution: {integrity: sha512-m6F1R3z8jjlf2imQHS2Qez5sjKWQzbuuhuJ/FKYFRZvPE3PuHcSMVZzfsLhGVOkfd20obL5SWEBew5ShlquNxg==}
 
+  koffi@3.3.6:
+    resolution: {integrity: sha512-pPqCZg8o4laLvzxySGEju/T1Fd+eCJTVnJmcH6h1u98HFRoBQ9EokNuBSj3NxIQdzkEPRxPnHKjhBVkLeB+X0g==}
+
   lightningcss-android-arm64@1.33.0:
     resolution: {integrity: sha512-gEpRTalKdosp4Bb8qWtc2iOgE5SeIHlpS1up9bFq2wAyYhl1UdTObYiHe98zEM9SQvSoqQZ1IQD0JNpg3Ml5pg==}
     engines: {node: '>= 12.0.0'}
@@ -1257,6 +1533,11 @@ packages:
   pify@4.0.1:
     resolution: {integrity: sha512-uB80kBFb/tfd68bVleG9T5GGsGPjJrLAUpR5PZIrhBnIaRTQRjqdJSsIKkOP6OAIFbj7GOrcudc5pNjZ+geV2g==}
     engines: {node: '>=6'}
+
+  playwright-core@1.64.1:
+    resolution: {integrity: sha512-BC4s8y6SEVA6Q1rSxZTto8hI1KUI3xXlHGZgvGqP4IqPdI/a6FX9H29IDNz7vKo9l21b6LfYosScPL6M3xxyDQ==}
+    engines: {node: '>=20'}
+    hasBin: true
 
   postcss@8.5.35:
     resolution: {integrity: sha512-BcO2AITrmcLMT9E6ePMePF2b8zIO3bDQrwcojnCZFncJ0V5cdITS09TOST7mj1wm/lCCMPmwkYUX3kY5zdLifA==}
@@ -1689,6 +1970,66 @@ snapshots:
 
   '@jridgewell/sourcemap-codec@1.6.0': {}
 
+  '@koromix/koffi-android-arm64@3.3.6':
+    optional: true
+
+  '@koromix/koffi-android-x64@3.3.6':
+    optional: true
+
+  '@koromix/koffi-darwin-arm64@3.3.6':
+    optional: true
+
+  '@koromix/koffi-darwin-x64@3.3.6':
+    optional: true
+
+  '@koromix/koffi-freebsd-arm64@3.3.6':
+    optional: true
+
+  '@koromix/koffi-freebsd-ia32@3.3.6':
+    optional: true
+
+  '@koromix/koffi-freebsd-x64@3.3.6':
+    optional: true
+
+  '@koromix/koffi-linux-arm64@3.3.6':
+    optional: true
+
+  '@koromix/koffi-linux-arm@3.3.6':
+    optional: true
+
+  '@koromix/koffi-linux-ia32@3.3.6':
+    optional: true
+
+  '@koromix/koffi-linux-loong64@3.3.6':
+    optional: true
+
+  '@koromix/koffi-linux-ppc64@3.3.6':
+    optional: true
+
+  '@koromix/koffi-linux-riscv64@3.3.6':
+    optional: true
+
+  '@koromix/koffi-linux-x64@3.3.6':
+    optional: true
+
+  '@koromix/koffi-openbsd-arm64@3.3.6':
+    optional: true
+
+  '@koromix/koffi-openbsd-ia32@3.3.6':
+    optional: true
+
+  '@koromix/koffi-openbsd-x64@3.3.6':
+    optional: true
+
+  '@koromix/koffi-win32-arm64@3.3.6':
+    optional: true
+
+  '@koromix/koffi-win32-ia32@3.3.6':
+    optional: true
+
+  '@koromix/koffi-win32-x64@3.3.6':
+    optional: true
+
   '@manypkg/find-root@1.1.0':
     dependencies:
       '@babel/runtime': 7.29.20
@@ -1914,6 +2255,8 @@ snapshots:
       convert-source-map: 2.0.0
       tinyrainbow: 3.2.1
 
+  '@viz-js/viz@3.31.0': {}
+
   ajv@8.20.0:
     dependencies:
       fast-deep-equal: 3.1.3
@@ -2096,6 +2439,30 @@ snapshots:
     optionalDependencies:
       graceful-fs: 4.2.12
 
+  koffi@3.3.6:
+    optionalDependencies:
+      '@koromix/koffi-android-arm64': 3.3.6
+      '@koromix/koffi-android-x64': 3.3.6
+      '@koromix/koffi-darwin-arm64': 3.3.6
+      '@koromix/koffi-darwin-x64': 3.3.6
+      '@koromix/koffi-freebsd-arm64': 3.3.6
+      '@koromix/koffi-freebsd-ia32': 3.3.6
+      '@koromix/koffi-freebsd-x64': 3.3.6
+      '@koromix/koffi-linux-arm': 3.3.6
+      '@koromix/koffi-linux-arm64': 3.3.6
+      '@koromix/koffi-linux-ia32': 3.3.6
+      '@koromix/koffi-linux-loong64': 3.3.6
+      '@koromix/koffi-linux-ppc64': 3.3.6
+      '@koromix/koffi-linux-riscv64': 3.3.6
+      '@koromix/koffi-linux-x64': 3.3.6
+      '@koromix/koffi-openbsd-arm64': 3.3.6
+      '@koromix/koffi-openbsd-ia32': 3.3.6
+      '@koromix/koffi-openbsd-x64': 3.3.6
+      '@koromix/koffi-win32-arm64': 3.3.6
+      '@koromix/koffi-win32-ia32': 3.3.6
+      '@koromix/koffi-win32-x64': 3.3.6
+    optional: true
+
   lightningcss-android-arm64@1.33.0:
     optional: true
 
@@ -2208,6 +2575,8 @@ snapshots:
   picomatch@4.0.7: {}
 
   pify@4.0.1: {}
+
+  playwright-core@1.64.1: {}
 
   postcss@8.5.35:
     dependencies:

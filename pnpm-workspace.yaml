@@ -2,3 +2,5 @@ packages:
   - packages/*
   - arch-plugins/*
   - tools
+allowBuilds:
+  koffi: false

@@ -38,10 +38,19 @@ for (const fixture of FIXTURES.trim().split(/\s+/)) {
     throw new SetupError(`${fixture} records where the toolkit is installed.`);
 }
 // Each holds two cubins and PTX, packed with LZ4 by one toolkit and with zstd by the other.
-for (const [version, packing] of [["12.9", "lz4"], ["13.2", "zstd"]] as const) {
-  const targets = ["arch=compute_86,code=[sm_86,compute_86]", "arch=compute_120,code=sm_120"].flatMap((code) => ["-gencode", code]);
+for (const [version, packing] of [
+  ["12.9", "lz4"],
+  ["13.2", "zstd"],
+] as const) {
+  const targets = ["arch=compute_86,code=[sm_86,compute_86]", "arch=compute_120,code=sm_120"].flatMap(
+    (code) => ["-gencode", code],
+  );
   const fatbin = join(examples, `saxpy.${packing}.fatbin`);
-  new Toolkit(corpus, version).run("nvcc", ["-fatbin", ...targets, "-Xfatbin", "-compress-all", "saxpy.cu", "-o", fatbin], BUILD_FOLDER);
+  new Toolkit(corpus, version).run(
+    "nvcc",
+    ["-fatbin", ...targets, "-Xfatbin", "-compress-all", "saxpy.cu", "-o", fatbin],
+    BUILD_FOLDER,
+  );
 }
 copyFileSync(join(output, "saxpy.sm_86.cubin"), join(examples, "saxpy.sm_86.cubin"));
 rmSync(BUILD_FOLDER, { recursive: true });

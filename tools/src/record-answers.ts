@@ -22,10 +22,15 @@ await runTool(() => {
     const oracle = new WordOracle(toolkit, target, scratch);
     const { layout } = oracle;
     const { words } = sampleWords(oracle, WORDS_PER_OPCODE * layout.perGroup, randomStream(SEED, target));
-    const lines = oracle.texts(words).flatMap((text, index) =>
-      isClean(text) ? [`${words[index].toString(16)}\t${layout.addressOf(index)}\t${text}\n`] : [],
+    const lines = oracle
+      .texts(words)
+      .flatMap((text, index) =>
+        isClean(text) ? [`${words[index].toString(16)}\t${layout.addressOf(index)}\t${text}\n`] : [],
+      );
+    writeFileSync(
+      join(REPOSITORY, "packages", "codec", "test", "recorded", `${target}.tsv.gz`),
+      gzipSync(lines.join("")),
     );
-    writeFileSync(join(REPOSITORY, "packages", "codec", "test", "recorded", `${target}.tsv.gz`), gzipSync(lines.join("")));
   }
   rmSync(scratch, { recursive: true });
 });

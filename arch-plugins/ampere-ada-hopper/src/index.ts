@@ -1,5 +1,6 @@
 import type { Architecture, ArchPlugin, ControlLayout, HiddenOperand } from "@warpsmith/core";
 import { conventionsOf } from "./conventions.ts";
+import { flowOf } from "./flow.ts";
 
 const control: ControlLayout = {
   stall: 105,
@@ -38,6 +39,7 @@ function architecture(name: string, sibling?: string): Architecture {
     },
     hiddenOperands: name.startsWith("sm_8") ? [descriptor] : [],
     conventions: conventionsOf(name),
+    flow: flowOf(name),
     learning: {
       variableLengthOpcodes: false,
       fatalOpcodes: ["x000000000000"],
@@ -65,5 +67,7 @@ export default {
     architecture("sm_90a", "sm_90"),
   ],
   loadTable: data,
+  loadVerifier: async (target) => (await import("./verifier/index.ts")).verifierOf(target),
+  loadSemantics: async (target) => (await import("./semantics/index.ts")).semanticsOf(target),
   loadDescriptions: () => data("descriptions"),
 } satisfies ArchPlugin;

@@ -1,5 +1,6 @@
 import type { Architecture, ArchPlugin, ControlLayout } from "@warpsmith/core";
 import { conventionsOf } from "./conventions.ts";
+import { flowOf } from "./flow.ts";
 
 const control: ControlLayout = {
   stall: 64,
@@ -30,6 +31,7 @@ function architecture(name: string, sibling?: string): Architecture {
     },
     hiddenOperands: [],
     conventions: conventionsOf(name),
+    flow: flowOf(name),
     learning: {
       variableLengthOpcodes: true,
       fatalOpcodes: [],
@@ -56,5 +58,7 @@ export default {
     architecture("sm_62", "sm_61"),
   ],
   loadTable: data,
+  loadVerifier: async (target) => (await import("./verifier/index.ts")).verifierOf(target),
+  loadSemantics: async (target) => (await import("./semantics/index.ts")).semanticsOf(target),
   loadDescriptions: () => data("descriptions"),
 } satisfies ArchPlugin;

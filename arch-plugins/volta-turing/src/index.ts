@@ -1,5 +1,6 @@
 import type { Architecture, ArchPlugin, ControlLayout } from "@warpsmith/core";
 import { conventionsOf } from "./conventions.ts";
+import { flowOf } from "./flow.ts";
 
 const control: ControlLayout = {
   stall: 105,
@@ -36,6 +37,7 @@ function architecture(name: string, sibling?: string): Architecture {
     registers: name === "sm_75" ? turing : volta,
     hiddenOperands: [],
     conventions: conventionsOf(name),
+    flow: flowOf(name),
     learning: {
       variableLengthOpcodes: false,
       fatalOpcodes: ["x000000000000"],
@@ -55,5 +57,7 @@ export default {
   apiVersion: 1,
   architectures: [architecture("sm_70"), architecture("sm_72", "sm_70"), architecture("sm_75", "sm_72")],
   loadTable: data,
+  loadVerifier: async (target) => (await import("./verifier/index.ts")).verifierOf(target),
+  loadSemantics: async (target) => (await import("./semantics/index.ts")).semanticsOf(target),
   loadDescriptions: () => data("descriptions"),
 } satisfies ArchPlugin;

@@ -17,7 +17,9 @@ export const fixture = (name) => readCubin(example(`cubins/${name}.cubin`));
 export const NOP = "[B------:R-:W-:-:S01] @!P6 NOP ;";
 
 export async function codecOf(target) {
-  const plugin = [maxwell, volta, ampere, blackwell].find((one) => one.architectures.some(({ name }) => name === target));
+  const plugin = [maxwell, volta, ampere, blackwell].find((one) =>
+    one.architectures.some(({ name }) => name === target),
+  );
   if (!codecs.has(target)) codecs.set(target, new Codec(await loadTarget(plugin, target)));
   return codecs.get(target);
 }
@@ -31,7 +33,13 @@ export async function build(text) {
   const diagnostics = [];
   const codec = await codecOf(sourceTarget(text));
   const bytes = assemble(text, codec, { report: (diagnostic) => diagnostics.push(diagnostic) });
-  return { bytes, cubin: bytes && readCubin(bytes), codec, diagnostics, codes: diagnostics.map(({ code }) => code) };
+  return {
+    bytes,
+    cubin: bytes && readCubin(bytes),
+    codec,
+    diagnostics,
+    codes: diagnostics.map(({ code }) => code),
+  };
 }
 
 /** Inserts a line before the first line that matches. */
@@ -43,7 +51,8 @@ export function insertBefore(text, pattern, line) {
 }
 
 export const section = (cubin, name) => cubin.sections.find((candidate) => candidate.name === name);
-export const kernel = (cubin, name) => listKernels(cubin).find((candidate) => !name || candidate.name === name);
+export const kernel = (cubin, name) =>
+  listKernels(cubin).find((candidate) => !name || candidate.name === name);
 
 /** The words of a kernel's attribute. */
 export function attribute(cubin, name, id) {

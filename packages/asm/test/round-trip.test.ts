@@ -42,7 +42,9 @@ describe("unusual files come back unchanged", () => {
     const image = imageOf(cubin);
     return readCubin(writeElf({ ...image, ...change(image, cubin) }));
   };
-  const withData = (image, name, data) => ({ sections: image.sections.map((one) => (one.name === name ? { ...one, data } : one)) });
+  const withData = (image, name, data) => ({
+    sections: image.sections.map((one) => (one.name === name ? { ...one, data } : one)),
+  });
 
   test("no program headers", () =>
     expectRoundTrip(reshape("saxpy.sm_86", ({ layout }) => ({ segments: [], layout: layout.slice(0, -1) }))));
@@ -51,30 +53,49 @@ describe("unusual files come back unchanged", () => {
     expectRoundTrip(
       reshape("saxpy.sm_86", (image, { symbols }) => {
         const { sections } = withData(image, ".symtab", writeSymbols(symbols.slice(0, 1)));
-        return { sections: sections.slice(0, 4).map((one) => ({ ...one, info: one.info && 1 })), segments: [], layout: undefined };
+        return {
+          sections: sections.slice(0, 4).map((one) => ({ ...one, info: one.info && 1 })),
+          segments: [],
+          layout: undefined,
+        };
       }),
     ));
 
   test("a segment that ends inside a section", () =>
-    expectRoundTrip(reshape("saxpy.sm_86", ({ segments }) => ({ segments: segments.with(1, { ...segments[1], fileSize: -24 }) }))));
+    expectRoundTrip(
+      reshape("saxpy.sm_86", ({ segments }) => ({
+        segments: segments.with(1, { ...segments[1], fileSize: -24 }),
+      })),
+    ));
 
   test("several nameless symbols", () =>
     expectRoundTrip(
       reshape("variables.sm_86", (image, { symbols }) =>
-        withData(image, ".symtab", writeSymbols(symbols.map((one) => (one.type === 2 ? one : { ...one, nameOffset: 0 })))),
+        withData(
+          image,
+          ".symtab",
+          writeSymbols(symbols.map((one) => (one.type === 2 ? one : { ...one, nameOffset: 0 }))),
+        ),
       ),
     ));
 
   test("sections out of order, with bytes between and after them", () =>
     expectRoundTrip(
       reshape("reduce.sm_90a", ({ layout }) => ({
-        layout: [{ part: "sections" }, { filler: Uint8Array.of(1, 2, 3) }, ...layout.filter(({ part }) => part !== "sections").reverse(), { filler: Uint8Array.of(7) }],
+        layout: [
+          { part: "sections" },
+          { filler: Uint8Array.of(1, 2, 3) },
+          ...layout.filter(({ part }) => part !== "sections").reverse(),
+          { filler: Uint8Array.of(7) },
+        ],
       })),
     ));
 
   test("a kernel's name stays text, whatever is in it", async () => {
     const original = await textOf("saxpy.sm_86");
-    const { cubin } = await build(original.replace(".kernel saxpy", '.kernel "a\\"b // c\\n.module /* {} é"'));
+    const { cubin } = await build(
+      original.replace(".kernel saxpy", '.kernel "a\\"b // c\\n.module /* {} é"'),
+    );
     expect(cubin.symbols.at(-1).name).toBe('a"b // c\n.module /* {} \xc3\xa9');
     await expectRoundTrip(cubin);
   });
@@ -98,7 +119,7 @@ test.each(["calls.sm_86.lineinfo", "variables.sm_120", "jump_table.sm_52", "func
       fc.asyncProperty(fc.array(change, { minLength: 1, maxLength: 3 }), async (changes) => {
         const bytes = whole.slice();
         for (const [at, value] of changes) bytes[at] = value;
-        let text;
+        let text = "";
         try {
           const cubin = readCubin(bytes);
           if (cubin.target !== target) return;

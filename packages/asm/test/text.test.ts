@@ -43,7 +43,10 @@ test("every bad line is reported in one run, with its column and a hint", async 
     "17:1 duplicate-kernel",
   ]);
   expect(result.diagnostics.every(({ hint }) => hint)).toBe(true);
-  expect(result.diagnostics.slice(1, 3).map(({ hint }) => hint)).toEqual(["did you mean .shared?", "did you mean MAXREG_COUNT?"]);
+  expect(result.diagnostics.slice(1, 3).map(({ hint }) => hint)).toEqual([
+    "did you mean .shared?",
+    "did you mean MAXREG_COUNT?",
+  ]);
 });
 
 test("the header is checked", () => {
@@ -66,33 +69,62 @@ test.each([
   ["tabs and blank lines", (text) => text.replaceAll("    ", "\t").replaceAll("\n", " \n\n")],
   ["no-break spaces", (text) => text.replaceAll(" ", "\u00a0")],
   ["no space after commas", (text) => text.replaceAll(", ", ",")],
-  ["lower-case instructions", (text) => text.replace(/(?<=\] {2})[^`;]*/g, (instruction) => instruction.toLowerCase())],
-  ["comments everywhere", (text) => text.replaceAll("\n", " /* ; a */ // b /* c\n/* d\n.kernel e */ ").replaceAll("]  ", "] /*0;0*/ ")],
-  ["block comments that start after a line", (text) => text.replace(/\/\/.*/g, "").replaceAll("\n", " /* a\nb */\n")],
+  [
+    "lower-case instructions",
+    (text) => text.replace(/(?<=\] {2})[^`;]*/g, (instruction) => instruction.toLowerCase()),
+  ],
+  [
+    "comments everywhere",
+    (text) =>
+      text.replaceAll("\n", " /* ; a */ // b /* c\n/* d\n.kernel e */ ").replaceAll("]  ", "] /*0;0*/ "),
+  ],
+  [
+    "block comments that start after a line",
+    (text) => text.replace(/\/\/.*/g, "").replaceAll("\n", " /* a\nb */\n"),
+  ],
 ])("text with %s gives the same bytes", async (_, save) => {
   const { bytes, diagnostics } = await build(save(await textOf("calls.sm_86.lineinfo")));
   expect(diagnostics).toEqual([]);
   expect(Buffer.compare(bytes, fixture("calls.sm_86.lineinfo").bytes)).toBe(0);
 });
 
-test.each(["calls.sm_100.lineinfo", "jump_table.sm_90.rdc", "variables.sm_86"])("damage to the text of %s gives a cubin or an error with a line", async (name) => {
-  const lines = (await textOf(name)).split("\n");
-  const codec = await codecOf(fixture(name).target);
-  const directives = [...lines.keys()].filter((index) => /^ *\.(?!hex)/.test(lines[index]));
-  const words = [...new Set(directives.flatMap((index) => lines[index].split(/[ ,=]+/))), "-1", "0xffffffff", "0x1ffffffffffffffff", '"', "{}", ""];
-  const change = fc.tuple(fc.constantFrom(...directives), fc.nat(8), fc.option(fc.constantFrom(...words), { freq: 4 }));
-  fc.assert(
-    fc.property(fc.array(change, { minLength: 1, maxLength: 3 }), (changes) => {
-      const damaged = [...lines];
-      for (const [index, position, word] of changes) {
-        const parts = damaged[index].trim().split(/([ ,=]+)/);
-        damaged[index] = word === null ? "" : parts.with((position * 2) % (parts.length + 1), word).join("");
-      }
-      const errors = [];
-      const bytes = assemble(damaged.join("\n"), codec, { report: (one) => one.severity === "error" && errors.push(one) });
-      expect(bytes === undefined).toBe(errors.length > 0);
-      for (const error of errors) expect(error).toMatchObject({ hint: expect.any(String), at: { line: expect.any(Number) } });
-    }),
-    { seed: 2, numRuns: Number(process.env.FUZZ_RUNS ?? 200), unbiased: true },
-  );
-});
+test.each(["calls.sm_100.lineinfo", "jump_table.sm_90.rdc", "variables.sm_86"])(
+  "damage to the text of %s gives a cubin or an error with a line",
+  async (name) => {
+    const lines = (await textOf(name)).split("\n");
+    const codec = await codecOf(fixture(name).target);
+    const directives = [...lines.keys()].filter((index) => /^ *\.(?!hex)/.test(lines[index]));
+    const words = [
+      ...new Set(directives.flatMap((index) => lines[index].split(/[ ,=]+/))),
+      "-1",
+      "0xffffffff",
+      "0x1ffffffffffffffff",
+      '"',
+      "{}",
+      "",
+    ];
+    const change = fc.tuple(
+      fc.constantFrom(...directives),
+      fc.nat(8),
+      fc.option(fc.constantFrom(...words), { freq: 4 }),
+    );
+    fc.assert(
+      fc.property(fc.array(change, { minLength: 1, maxLength: 3 }), (changes) => {
+        const damaged = [...lines];
+        for (const [index, position, word] of changes) {
+          const parts = damaged[index].trim().split(/([ ,=]+)/);
+          damaged[index] =
+            word === null ? "" : parts.with((position * 2) % (parts.length + 1), word).join("");
+        }
+        const errors = [];
+        const bytes = assemble(damaged.join("\n"), codec, {
+          report: (one) => one.severity === "error" && errors.push(one),
+        });
+        expect(bytes === undefined).toBe(errors.length > 0);
+        for (const error of errors)
+          expect(error).toMatchObject({ hint: expect.any(String), at: { line: expect.any(Number) } });
+      }),
+      { seed: 2, numRuns: Number(process.env.FUZZ_RUNS ?? 200), unbiased: true },
+    );
+  },
+);

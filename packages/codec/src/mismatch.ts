@@ -103,7 +103,11 @@ export class Mismatch {
     return [...new Set(this.forms.map(({ opcode }) => opcode))].some((opcode) =>
       matchParts(opcode.modifiers, modifiers).some((demands) => {
         const rules = opcode.requires.map((choice): Demand => [choice, choice.legalRows()]);
-        return new Solver([...demands, ...rules], NO_BITS, new Set()).solve({ known: nothing, value: nothing, unlisted: [] });
+        return new Solver([...demands, ...rules], NO_BITS, new Set()).solve({
+          known: nothing,
+          value: nothing,
+          unlisted: [],
+        });
       }),
     );
   }

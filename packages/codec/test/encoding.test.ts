@@ -7,10 +7,25 @@ test.each([
   ["sm_50", "MOV R1, c[0x0][0x20]", "4c98078000870001", CONTROL],
   ["sm_61", "LOP.AND.NZ P2, RZ, R7, -0x100", "3942307ff00707ff", CONTROL],
   ["sm_75", "@P1 PRMT.F4E R10, R8, R16, R15", "004fe4000000010f00000010080a1216", "[B--2---:R-:W-:-:S02] "],
-  ["sm_75", "LD.E.STRONG.CTA R15, [R1.U32+UR12]", "002ee200081109000000000c010f7980", "[B-1----:R-:W3:-:S01] "],
-  ["sm_75", "@!P2 IADD3.X R17, R45, UR7, RZ, P1, P3", "000fd00008fe64ff000000072d11ac10", "[B------:R-:W-:Y:S08] "],
+  [
+    "sm_75",
+    "LD.E.STRONG.CTA R15, [R1.U32+UR12]",
+    "002ee200081109000000000c010f7980",
+    "[B-1----:R-:W3:-:S01] ",
+  ],
+  [
+    "sm_75",
+    "@!P2 IADD3.X R17, R45, UR7, RZ, P1, P3",
+    "000fd00008fe64ff000000072d11ac10",
+    "[B------:R-:W-:Y:S08] ",
+  ],
   ["sm_90", "FFMA R0, R1.reuse, R2, R3", "040fe200000000030000000201007223", CONTROL],
-  ["sm_86", "IMAD.WIDE R2, R4, R5, c[0x0][0x168]", "000fc800078e020500005a0004027625", "[B------:R-:W-:Y:S04] "],
+  [
+    "sm_86",
+    "IMAD.WIDE R2, R4, R5, c[0x0][0x168]",
+    "000fc800078e020500005a0004027625",
+    "[B------:R-:W-:Y:S04] ",
+  ],
 ])("%s %s", async (target, text, hex, control) => {
   const codec = await codecFor(target);
   expect(codec.text(record(hex), 0, 0)).toBe(text);
@@ -31,9 +46,14 @@ describe("bits that NVIDIA's text hides", () => {
   test("leaving it out is never silent", async () => {
     const codec = await codecFor("sm_86");
     const warned = [{ severity: "warning", code: "hidden-operand" }];
-    expect(assemble(codec, line)).toEqual({ diagnostics: [expect.objectContaining({ severity: "error", code: "hidden-operand" })] });
+    expect(assemble(codec, line)).toEqual({
+      diagnostics: [expect.objectContaining({ severity: "error", code: "hidden-operand" })],
+    });
     expect(assemble(codec, line, { mode: "raw" }).diagnostics).toMatchObject(warned);
-    expect(assemble(codec, [`${CONTROL}ULDC.64 UR6, c[0x0][0x118]`, line])).toMatchObject({ hex: LOAD, diagnostics: warned });
+    expect(assemble(codec, [`${CONTROL}ULDC.64 UR6, c[0x0][0x118]`, line])).toMatchObject({
+      hex: LOAD,
+      diagnostics: warned,
+    });
   });
 
   test("a NaN is given by its bits", async () => {
@@ -43,7 +63,9 @@ describe("bits that NVIDIA's text hides", () => {
     const { text } = codec.editableLine(word, 0, 0);
     expect(text).toContain("FADD R0, R1, 0f7fc12000 ;");
     expect(assemble(codec, text).words).toEqual(word);
-    expect(assemble(codec, `${CONTROL}FADD R0, R1, +QNAN`).diagnostics).toMatchObject([{ code: "nan-payload" }]);
+    expect(assemble(codec, `${CONTROL}FADD R0, R1, +QNAN`).diagnostics).toMatchObject([
+      { code: "nan-payload" },
+    ]);
   });
 
   test("a reuse flag beside a yield is shown", async () => {
@@ -96,7 +118,10 @@ test("an instruction decodes to typed operands", async () => {
         space: "desc",
         brackets: [
           [{ file: "UR", index: 8, access: { read: true, width: 2 } }],
-          [{ file: "R", index: 2, suffixes: ["64"], access: { read: true, width: 2 } }, { kind: "integer", value: -16n }],
+          [
+            { file: "R", index: 2, suffixes: ["64"], access: { read: true, width: 2 } },
+            { kind: "integer", value: -16n },
+          ],
         ],
       },
     ],
@@ -117,8 +142,12 @@ test.each([
 ])("%s %s has the roles %s", async (target, text, roles) => {
   const codec = await codecFor(target);
   const { operands } = codec.decode(assemble(codec, CONTROL + text).words, 0, 0).instruction;
-  const accesses = operands.flatMap((operand) => operand.brackets?.flat() ?? operand).flatMap(({ access }) => access ?? []);
-  expect(accesses.map(({ read, written, width }) => `${read ? "r" : ""}${written ? "w" : ""}${width}`).join(" ")).toBe(roles);
+  const accesses = operands
+    .flatMap((operand) => operand.brackets?.flat() ?? operand)
+    .flatMap(({ access }) => access ?? []);
+  expect(
+    accesses.map(({ read, written, width }) => `${read ? "r" : ""}${written ? "w" : ""}${width}`).join(" "),
+  ).toBe(roles);
 });
 
 describe("bare words", () => {
@@ -142,18 +171,27 @@ describe("bare words", () => {
       "        /*0038*/                   NOP;",
       "",
     ]);
-    expect(assembleRaw(codec, listing(codec, code, { style: "nvdisasm", control: true }), () => {})).toEqual(code);
+    expect(assembleRaw(codec, listing(codec, code, { style: "nvdisasm", control: true }), () => {})).toEqual(
+      code,
+    );
   });
 
   test("a misaligned pair is only a warning, and so is a missing control field", async () => {
     const diagnostics = [];
-    const code = assembleRaw(await codecFor("sm_86"), "LDS.64 R3, [R0] ;", (found) => diagnostics.push(found));
+    const code = assembleRaw(await codecFor("sm_86"), "LDS.64 R3, [R0] ;", (found) =>
+      diagnostics.push(found),
+    );
     expect(code).toHaveLength(16);
-    expect(diagnostics.map(({ severity, code }) => `${severity} ${code}`)).toEqual(["warning register-alignment", "warning control-missing"]);
+    expect(diagnostics.map(({ severity, code }) => `${severity} ${code}`)).toEqual([
+      "warning register-alignment",
+      "warning control-missing",
+    ]);
   });
 
   test("code that ends inside an instruction is refused", async () => {
     const codec = await codecFor("sm_86");
-    expect(() => listing(codec, new Uint8Array(20), { style: "nvdisasm" })).toThrow("ends 4 bytes into a group of 16");
+    expect(() => listing(codec, new Uint8Array(20), { style: "nvdisasm" })).toThrow(
+      "ends 4 bytes into a group of 16",
+    );
   });
 });

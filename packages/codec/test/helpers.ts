@@ -15,7 +15,9 @@ export const plugins = {
 const codecs = new Map();
 
 export async function codecFor(target) {
-  const plugin = Object.values(plugins).find(({ architectures }) => architectures.some(({ name }) => name === target));
+  const plugin = Object.values(plugins).find(({ architectures }) =>
+    architectures.some(({ name }) => name === target),
+  );
   if (!codecs.has(target)) codecs.set(target, new Codec(await loadTarget(plugin, target)));
   return codecs.get(target);
 }
@@ -30,7 +32,9 @@ export function assemble(codec, lines, { mode = "file", address = 0, labels = {}
   const report = (diagnostic) => diagnostics.push(diagnostic);
   const assembler = new Assembler(codec, { mode, report, resolve: (name) => labels[name] });
   const words = new Uint32Array(4);
-  const encoded = [lines].flat().map((line, at) => assembler.encode(line, 0, line.length, at + 1, words, 0, address));
+  const encoded = [lines]
+    .flat()
+    .map((line, at) => assembler.encode(line, 0, line.length, at + 1, words, 0, address));
   const hex = recordToHex(words).slice(-codec.frame.instructionBytes * 2);
   return encoded.at(-1) ? { words, hex, diagnostics } : { diagnostics };
 }

@@ -6,7 +6,13 @@ async function verdict(target, line) {
   const { words, diagnostics } = assemble(await codecFor(target), line);
   expect(diagnostics).toHaveLength(1);
   const [{ at, code, hint, message }] = diagnostics;
-  return { refused: !words, marked: line.slice(at.column - 1, at.column - 1 + at.length), code, hint, message };
+  return {
+    refused: !words,
+    marked: line.slice(at.column - 1, at.column - 1 + at.length),
+    code,
+    hint,
+    message,
+  };
 }
 
 test.each([
@@ -44,7 +50,12 @@ test.each([
   ["sm_86", "MOV R0, R1 &desc=UR4", "&desc=UR4", "annotation", "&bits"],
   ["sm_86", "NOP ; NOP ;", "NOP ;", "syntax", "one instruction a line"],
 ])("%s refuses %s", async (target, text, marked, code, hint) => {
-  expect(await verdict(target, CONTROL + text)).toMatchObject({ refused: true, marked, code, hint: expect.stringContaining(hint) });
+  expect(await verdict(target, CONTROL + text)).toMatchObject({
+    refused: true,
+    marked,
+    code,
+    hint: expect.stringContaining(hint),
+  });
 });
 
 test.each([

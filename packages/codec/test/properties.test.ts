@@ -26,7 +26,10 @@ describe("floats", () => {
   });
 
   test("rounding to f32 agrees with the engine's", () => {
-    const numbers = fc.oneof(fc.double({ noNaN: true }), fc.float({ noNaN: true }).map((value) => value * 1.0000001));
+    const numbers = fc.oneof(
+      fc.double({ noNaN: true }),
+      fc.float({ noNaN: true }).map((value) => value * 1.0000001),
+    );
     fc.assert(
       fc.property(numbers, (value) => {
         expect(floatValue("f32", Number(floatBits("f32", value)) | 0, 0)).toBe(Math.fround(value));
@@ -56,18 +59,37 @@ test("bundles keep every bit", () => {
   expect([0x20, 0x28, 0x30, 0x31].map((address) => frame.indexAt(address))).toEqual([3, 3, 4, undefined]);
 });
 
-test.each(["sm_52", "sm_86", "sm_120"])("on %s a damaged line is encoded or refused with a place and a hint", async (target) => {
-  const codec = await codecFor(target);
-  const lines = ["@!P0 FFMA.FTZ R0, -R1.reuse, 1.5, R3 ;", "LDS.64 R2, [R4+0x10] ;", "ISETP.GE.AND P0, PT, R0, R1, PT &bits[60]=0x0 ;"];
-  const edit = fc.tuple(fc.nat(70), fc.nat(2), fc.string({ unit: fc.constantFrom(..."RPU019x.,[]{}()|-+!@`&;/* e\u0001é"), maxLength: 3 }));
-  fc.assert(
-    fc.property(fc.constantFrom(...lines), fc.array(edit, { minLength: 1, maxLength: 3 }), (text, edits) => {
-      const line = edits.reduce((old, [at, cut, put]) => old.slice(0, at) + put + old.slice(at + cut), CONTROL + text);
-      const { words, diagnostics } = assemble(codec, line);
-      expect(diagnostics.some(({ severity }) => severity === "error")).toBe(words === undefined);
-      if (words) expect(codec.text(words, 0, 0)).toBeDefined();
-      for (const { at, hint } of diagnostics) expect(hint !== "" && at.column >= 1 && at.column <= line.length + 1).toBe(true);
-    }),
-    { seed: 1, numRuns: 600 },
-  );
-});
+test.each(["sm_52", "sm_86", "sm_120"])(
+  "on %s a damaged line is encoded or refused with a place and a hint",
+  async (target) => {
+    const codec = await codecFor(target);
+    const lines = [
+      "@!P0 FFMA.FTZ R0, -R1.reuse, 1.5, R3 ;",
+      "LDS.64 R2, [R4+0x10] ;",
+      "ISETP.GE.AND P0, PT, R0, R1, PT &bits[60]=0x0 ;",
+    ];
+    const edit = fc.tuple(
+      fc.nat(70),
+      fc.nat(2),
+      fc.string({ unit: fc.constantFrom(..."RPU019x.,[]{}()|-+!@`&;/* e\u0001é"), maxLength: 3 }),
+    );
+    fc.assert(
+      fc.property(
+        fc.constantFrom(...lines),
+        fc.array(edit, { minLength: 1, maxLength: 3 }),
+        (text, edits) => {
+          const line = edits.reduce(
+            (old, [at, cut, put]) => old.slice(0, at) + put + old.slice(at + cut),
+            CONTROL + text,
+          );
+          const { words, diagnostics } = assemble(codec, line);
+          expect(diagnostics.some(({ severity }) => severity === "error")).toBe(words === undefined);
+          if (words) expect(codec.text(words, 0, 0)).toBeDefined();
+          for (const { at, hint } of diagnostics)
+            expect(hint !== "" && at.column >= 1 && at.column <= line.length + 1).toBe(true);
+        },
+      ),
+      { seed: 1, numRuns: 600 },
+    );
+  },
+);

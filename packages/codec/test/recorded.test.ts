@@ -35,8 +35,14 @@ describe.each(readdirSync(FOLDER).map((file) => file.split(".")[0]))("%s", (targ
 
   test("the editable line gives back every bit", async () => {
     const codec = await codecFor(target);
-    const lines = rows.map(({ words, address }) => ({ words, address, ...codec.editableLine(words, 0, address) }));
-    const lost = lines.filter(({ words, address, text }) => String(assemble(codec, text, { address }).words) !== String(words));
+    const lines = rows.map(({ words, address }) => ({
+      words,
+      address,
+      ...codec.editableLine(words, 0, address),
+    }));
+    const lost = lines.filter(
+      ({ words, address, text }) => String(assemble(codec, text, { address }).words) !== String(words),
+    );
     expect(lost).toEqual([]);
     // The others have a misaligned register, which `asm` refuses in a whole file.
     expect(lines.filter(({ raw }) => !raw).length / rows.length).toBeGreaterThan(0.4);

@@ -9,11 +9,15 @@ describe.each(Object.entries(plugins))("%s", (folder, plugin) => {
   const targets = plugin.architectures.map(({ name }) => name);
 
   test("the manifest names its targets", () => {
-    expect(JSON.parse(readFileSync(new URL("package.json", root), "utf8")).warpsmith.targets).toEqual(targets);
+    expect(JSON.parse(readFileSync(new URL("package.json", root), "utf8")).warpsmith.targets).toEqual(
+      targets,
+    );
   });
 
   test("its tables stay under 5 MB", () => {
-    const sizes = readdirSync(new URL("data/", root)).map((file) => statSync(new URL(`data/${file}`, root)).size);
+    const sizes = readdirSync(new URL("data/", root)).map(
+      (file) => statSync(new URL(`data/${file}`, root)).size,
+    );
     expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(5e6);
   });
 
@@ -28,7 +32,8 @@ describe.each(Object.entries(plugins))("%s", (folder, plugin) => {
     expect(codec.mnemonics().filter((mnemonic) => !descriptions[mnemonic])).toEqual([]);
 
     const forms = codec.instructions.allOpcodes().flatMap((opcode) => opcode.forms);
-    const lacksRole = ({ fields, hidden, access }) => access.length !== fields.length + hidden.length || access.includes("?");
+    const lacksRole = ({ fields, hidden, access }) =>
+      access.length !== fields.length + hidden.length || access.includes("?");
     expect(forms.filter(lacksRole).map(({ entry }) => entry.text)).toEqual([]);
   });
 });

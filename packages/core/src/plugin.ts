@@ -1,6 +1,9 @@
 import type { CodeConventions } from "./conventions.ts";
+import type { FlowModel } from "./flow.ts";
 import type { RegisterFile } from "./instruction.ts";
+import type { Semantics } from "./semantics.ts";
 import type { BitList, EncodingTable } from "./table.ts";
+import type { Verifier } from "./verifier.ts";
 
 /**
  * How instructions lie in a code section. In memory each one is a record of four 32-bit words, and
@@ -84,6 +87,7 @@ export interface Architecture {
   readonly registers: Readonly<Partial<Record<RegisterFile, RegisterFileInfo>>>;
   readonly hiddenOperands: readonly HiddenOperand[];
   readonly conventions: CodeConventions;
+  readonly flow: FlowModel;
   readonly learning: LearningProfile;
 }
 
@@ -98,6 +102,10 @@ export interface ArchPlugin {
   readonly architectures: readonly Architecture[];
   /** The table as it is stored. */
   loadTable(target: string): Promise<EncodingTable>;
+  /** Hazard rules and timing. Without them, code is neither checked nor scheduled. */
+  loadVerifier?(target: string): Promise<Verifier>;
+  /** What the instructions do. Without it, code does not run on the CPU. */
+  loadSemantics?(target: string): Promise<Semantics>;
   /** One line on each mnemonic, for `explain`. */
   loadDescriptions?(): Promise<Readonly<Record<string, string>>>;
 }

@@ -2,7 +2,12 @@ import { expect, test } from "vitest";
 import { formatDiagnostic } from "../dist/index.js";
 import { validateTable } from "../dist/validate.js";
 
-const problem = { severity: "error", code: "register-range", message: "R300 does not exist", hint: "use R0 to R254" };
+const problem = {
+  severity: "error",
+  code: "register-range",
+  message: "R300 does not exist",
+  hint: "use R0 to R254",
+};
 
 test("a text diagnostic has its place, the line, a caret and the hint", () => {
   const at = { line: 3, column: 6, length: 4, source: "\tMOV R300, RZ ;" };

@@ -22,7 +22,11 @@ test.each([
 ])("the resources of %s", (name, resources) => {
   const [kernel] = kernelsOf(name);
   expect(kernel).toMatchObject({ name: "reduce", entry: true, ...resources });
-  expect(kernel.parameters.map(({ offset, size }) => [offset, size])).toEqual([[0, 4], [8, 8], [16, 8]]);
+  expect(kernel.parameters.map(({ offset, size }) => [offset, size])).toEqual([
+    [0, 4],
+    [8, 8],
+    [16, 8],
+  ]);
 });
 
 test("external functions are not kernels, and device functions are told apart", () => {
@@ -34,7 +38,10 @@ test("external functions are not kernels, and device functions are told apart", 
 test("a cubin cut short anywhere is refused with a place", () => {
   const whole = fixture("saxpy.sm_86");
   for (let length = 4; length < whole.length; length += 37) {
-    expect(failure(() => readCubin(whole.subarray(0, length)))).toMatchObject({ code: "damaged-file", at: { section: expect.any(String) } });
+    expect(failure(() => readCubin(whole.subarray(0, length)))).toMatchObject({
+      code: "damaged-file",
+      at: { section: expect.any(String) },
+    });
   }
 });
 
@@ -46,7 +53,10 @@ test("damage is named by section and offset", () => {
 
   const text = named(".text.saxpy");
   viewOf(bytes).setUint32(sectionTableOffset + text.index * 64 + 32, 0x10000, true);
-  expect(failure(() => readCubin(bytes)).at).toEqual({ section: ".text.saxpy", offset: bytes.length - text.offset });
+  expect(failure(() => readCubin(bytes)).at).toEqual({
+    section: ".text.saxpy",
+    offset: bytes.length - text.offset,
+  });
 });
 
 test("more sections than the header can count", () => {

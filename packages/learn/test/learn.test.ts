@@ -11,7 +11,13 @@ import { Random } from "../dist/random.js";
 import { toyChip, toyOracle, toyText } from "./toy-chip.ts";
 
 const learn = (options) =>
-  learnTable({ architecture: toyChip, oracle: toyOracle(), precedents: { own: [] }, scope: "all", ...options }).table;
+  learnTable({
+    architecture: toyChip,
+    oracle: toyOracle(),
+    precedents: { own: [] },
+    scope: "all",
+    ...options,
+  }).table;
 const codecOf = (table) => new Codec({ ...toyChip, table });
 const assemble = (table, text) => new Uint32Array(assembleRaw(codecOf(table), text, () => {}).buffer);
 const CONTROL = 0x000fe200;
@@ -54,7 +60,9 @@ describe("a made-up instruction set", () => {
     const older = learn({ oracle: toyOracle({ withShift: false }) });
     const stored = storedTable(learn({ base: older }), older);
     expect(stored.opcodes.map(({ pattern }) => pattern)).toEqual(["0100"]);
-    expect(storedTable(learn({ base: table, oracle: toyOracle({ withShift: false }) }), table)).toMatchObject({ removes: ["0100"], opcodes: [] });
+    expect(storedTable(learn({ base: table, oracle: toyOracle({ withShift: false }) }), table)).toMatchObject(
+      { removes: ["0100"], opcodes: [] },
+    );
   });
 
   test("real code extends a table, and sets the bits that text leaves open", () => {
@@ -67,7 +75,11 @@ describe("a made-up instruction set", () => {
   test("bits that real code sets both ways are never guessed in silence", () => {
     const own = [0, 1 << 24].map((hidden) => Int32Array.of(0x00057004, 3, hidden, CONTROL));
     const codes = [];
-    assembleRaw(codecOf(learn({ base: table, scope: "real", precedents: { own } })), "SHIFT.L R5, 0x3", ({ code }) => codes.push(code));
+    assembleRaw(
+      codecOf(learn({ base: table, scope: "real", precedents: { own } })),
+      "SHIFT.L R5, 0x3",
+      ({ code }) => codes.push(code),
+    );
     expect(codes).toContain("hidden-bits");
   });
 });
@@ -97,6 +109,9 @@ test("an interrupted run resumes from its cache", () => {
 });
 
 test("modifiers fall into columns, and those seen in both orders share one", () => {
-  const columns = findColumns([".FTZ.F32.F16.RM", ".F16.F32.RP", ".F32.F32"], [[".F16.F32.RM", ".F16.F32.RP"]]);
+  const columns = findColumns(
+    [".FTZ.F32.F16.RM", ".F16.F32.RP", ".F32.F32"],
+    [[".F16.F32.RM", ".F16.F32.RP"]],
+  );
   expect(columns.map((column) => [...column].sort().join(""))).toEqual([".FTZ", ".F16.F32", ".RM.RP"]);
 });

@@ -3,7 +3,12 @@ import ampere from "@warpsmith/arch-ampere-ada-hopper";
 // A made-up instruction set with the habits of the real ones, written without the codec's help.
 
 const real = ampere.architectures.find(({ name }) => name === "sm_90");
-export const toyChip = { ...real, name: "sm_toy", opcodeBits: "0-3", learning: { ...real.learning, fatalOpcodes: [] } };
+export const toyChip = {
+  ...real,
+  name: "sm_toy",
+  opcodeBits: "0-3",
+  learning: { ...real.learning, fatalOpcodes: [] },
+};
 
 const hex = (value) => (value < 0 ? `-0x${(-value).toString(16)}` : `0x${value.toString(16)}`);
 
@@ -12,7 +17,8 @@ export function toyText(word, address, { withShift = true } = {}) {
   const bits = (low, width) => Number(BigInt.asUintN(width, whole >> BigInt(low)));
   const signed = (low, width) => Number(BigInt.asIntN(width, whole >> BigInt(low)));
   const register = (low) => (bits(low, 8) === 255 ? "RZ" : `R${bits(low, 8)}`);
-  const guard = bits(12, 4) === 7 ? "" : `@${bits(15, 1) ? "!" : ""}P${bits(12, 3) === 7 ? "T" : bits(12, 3)} `;
+  const guard =
+    bits(12, 4) === 7 ? "" : `@${bits(15, 1) ? "!" : ""}P${bits(12, 3) === 7 ? "T" : bits(12, 3)} `;
 
   if (bits(0, 4) === 1) {
     // A predicate that is left out at its default, an alias, and a rounding mode with an illegal value.
@@ -29,7 +35,8 @@ export function toyText(word, address, { withShift = true } = {}) {
     return `${guard}LOAD${[".U8", "", ".64", ".128"][bits(73, 2)]} ${register(16)}, [${register(24)}${offset ? `+${hex(offset)}` : ""}]`;
   }
   if (bits(0, 4) === 3) return `${guard}JUMP ${hex(address + 16 + signed(34, 30) * 4)}`;
-  if (bits(0, 4) === 4 && withShift) return `${guard}SHIFT${bits(76, 1) ? ".R" : ".L"} ${register(16)}, ${hex(bits(32, 5))}`;
+  if (bits(0, 4) === 4 && withShift)
+    return `${guard}SHIFT${bits(76, 1) ? ".R" : ".L"} ${register(16)}, ${hex(bits(32, 5))}`;
   return null;
 }
 

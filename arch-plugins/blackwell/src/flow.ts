@@ -1,0 +1,5 @@
+import type { FlowModel } from "@warpsmith/core";
+
+export function flowOf(target: string): FlowModel {
+  return { target };
+}

@@ -1,0 +1,5 @@
+import type { Semantics } from "@warpsmith/core";
+
+export function semanticsOf(target: string): Semantics {
+  return { target };
+}

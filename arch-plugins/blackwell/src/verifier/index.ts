@@ -1,0 +1,5 @@
+import type { Verifier } from "@warpsmith/core";
+
+export function verifierOf(target: string): Verifier {
+  return { target };
+}

@@ -1,0 +1,96 @@
+import { Option } from "commander";
+import {
+  archOption,
+  BINARY,
+  type ContextOf,
+  type Define,
+  entryOption,
+  narrowing,
+  parseRegExp,
+  tablesOption,
+} from "./options.ts";
+
+export function defineCubinCommands(define: Define, contextOf: ContextOf): void {
+  narrowing(define("list", "list the cubins and kernels in a file", "list libkernels.so --arch sm_90"))
+    .argument("<file>", BINARY)
+    .option("--json", "print JSON")
+    .action(async (file, options) =>
+      (await import("../commands/list.ts")).list(file, options, contextOf(options)),
+    );
+
+  narrowing(define("dis", "turn a cubin into editable text", "dis saxpy.cubin -o saxpy.wsass"))
+    .argument("<file>", `${BINARY}; of a container, one cubin is taken whole`)
+    .option("-o, --output <file>", "where to write the text (default: stdout)")
+    .addOption(tablesOption())
+    .action(async (file, options) =>
+      (await import("../commands/dis.ts")).dis(file, options, contextOf(options)),
+    );
+
+  define(
+    "asm",
+    "turn text into a cubin, or into bare instruction words",
+    "asm saxpy.wsass -o saxpy.cubin",
+    "asm --raw --arch sm_86 code.txt -o code.bin",
+  )
+    .argument("<file>", "a .wsass or .cuasm file; with --raw, lines of `[control] text ;`")
+    .requiredOption("-o, --output <file>", "where to write the result; - is stdout")
+    .option("--raw", "write bare words, from address 0")
+    .addOption(archOption("the target, for --raw"))
+    .option("--no-check", "do not check the result's structure")
+    .option("--strict", "make what that check finds errors")
+    .addOption(tablesOption())
+    .action(async (file, options) =>
+      (await import("../commands/asm.ts")).asm(file, options, contextOf(options)),
+    );
+
+  narrowing(
+    define(
+      "dump",
+      "print the listing that `cuobjdump -sass` prints",
+      "dump saxpy.cubin --control --filter 'LDG|STG'",
+      "dump --raw --arch sm_86 code.bin",
+    ),
+  )
+    .argument("<file>", `${BINARY}, or a listing with hex; with --raw, bare instruction words`)
+    .option("--raw", "read bare words, and print them as `nvdisasm -b` does; needs --arch")
+    .option("--control", "show each instruction's control field")
+    .option("--filter <regex>", "only the instructions whose text matches", parseRegExp)
+    .option("--bits", "show the bits of each field")
+    .option("--no-comments", "leave out demangled names, parameter names and source lines")
+    .addOption(new Option("--json", "print JSON").conflicts("bits"))
+    .option("-o, --output <file>", "where to write the listing (default: stdout)")
+    .addOption(tablesOption())
+    .action(async (file, options) =>
+      (await import("../commands/dump.ts")).dump(file, options, contextOf(options)),
+    );
+
+  narrowing(
+    define(
+      "verify",
+      "decode and re-encode every instruction, and check each cubin's structure",
+      "verify saxpy.cubin listing.txt",
+    ),
+  )
+    .argument("<files...>", `each ${BINARY}, a listing, or a .wsass or .cuasm file`)
+    .option("--json", "print JSON")
+    .addOption(tablesOption())
+    .action(async (files, options) =>
+      (await import("../commands/verify.ts")).verify(files, options, contextOf(options)),
+    );
+
+  narrowing(define("extract", "write out every cubin in a container", "extract libkernels.so -o cubins"))
+    .argument("<file>", BINARY)
+    .requiredOption("-o, --output <folder>", "where to write the *.cubin files")
+    .action(async (file, options) =>
+      (await import("../commands/extract.ts")).extract(file, options, contextOf(options)),
+    );
+
+  define("patch", "replace a cubin inside a container", "patch app edited.cubin -o app.patched")
+    .argument("<file>", "a fatbin, executable, .so, .o or .a")
+    .argument("<cubin>", "replaces the cubin that has its architecture and kernel names")
+    .requiredOption("-o, --output <file>", "where to write the patched file")
+    .addOption(entryOption("replace this cubin, as `list` numbers them"))
+    .action(async (file, cubin, options) =>
+      (await import("../commands/patch.ts")).patch(file, cubin, options, contextOf(options)),
+    );
+}

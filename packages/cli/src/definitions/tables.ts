@@ -1,0 +1,35 @@
+import { archOption, type ContextOf, type Define, tablesOption } from "./options.ts";
+
+export function defineTableCommands(define: Define, contextOf: ContextOf): void {
+  define(
+    "explain",
+    "show an instruction's fields, bits and operand roles, or an opcode's forms",
+    "explain --arch sm_86 'IMAD.WIDE R2, R4, R5, c[0x0][0x168]'",
+    "explain --arch sm_90a HGMMA",
+  )
+    .argument("[instruction...]", "text, a word in hexadecimal, or a bare opcode; none lists the opcodes")
+    .addOption(archOption("the target").makeOptionMandatory())
+    .addOption(tablesOption())
+    .action(async (words, options) =>
+      (await import("../commands/explain.ts")).explain(words, options, contextOf(options)),
+    );
+
+  define("plugins", "list the installed plugins and their targets", "plugins --json")
+    .option("--json", "print JSON")
+    .action(async (options) => (await import("../commands/plugins.ts")).plugins(options, contextOf(options)));
+
+  define(
+    "learn",
+    "build a target's encoding table by probing nvdisasm, or extend it from listings",
+    "learn --arch sm_86 listing.txt -o tables",
+  )
+    .argument("[listings...]", "cuobjdump listings whose instructions the table should cover")
+    .addOption(archOption("the target").makeOptionMandatory())
+    .requiredOption("-o, --output <folder>", "where to write the table; use it with --tables")
+    .option("--nvdisasm <path>", "the nvdisasm to ask (default: the one on PATH)")
+    .option("--cache <folder>", "where nvdisasm's answers are kept")
+    .addOption(tablesOption())
+    .action(async (listings, options) =>
+      (await import("../commands/learn.ts")).learn(listings, options, contextOf(options)),
+    );
+}

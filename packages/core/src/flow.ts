@@ -1,0 +1,3 @@
+export interface FlowModel {
+  readonly target?: string;
+}

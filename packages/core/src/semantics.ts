@@ -1,0 +1,3 @@
+export interface Semantics {
+  readonly target?: string;
+}

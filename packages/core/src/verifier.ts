@@ -1,0 +1,3 @@
+export interface Verifier {
+  readonly target?: string;
+}
