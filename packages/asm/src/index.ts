@@ -1,3 +1,10 @@
-export { type AssembleOptions, assemble, isWsass, sourceTarget } from "./assemble/assemble.ts";
+export {
+  type AssembleOptions,
+  assemble,
+  assembleSource,
+  isWsass,
+  sourceTarget,
+} from "./assemble/assemble.ts";
+export type { Assembled } from "./assembled.ts";
 export { checkStructure } from "./check-structure.ts";
 export { type DisassembleOptions, disassemble } from "./disassemble/disassemble.ts";

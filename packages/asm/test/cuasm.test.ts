@@ -94,7 +94,7 @@ function assemble(source) {
   const problems = [];
   const result = assembleCuasm(source, codecs[cuasmTarget(source)], {
     report: (problem) => problems.push(problem),
-  });
+  })?.bytes;
   return { result, problems };
 }
 

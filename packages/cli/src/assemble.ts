@@ -1,3 +1,4 @@
+import type { Assembled } from "@warpsmith/asm";
 import type { Report } from "@warpsmith/core";
 import type { Context } from "./context.ts";
 import type { Input } from "./input.ts";
@@ -8,14 +9,16 @@ export async function assembleInput(
   input: Input,
   dialect: "wsass" | "cuasm",
   context: Context,
-): Promise<Uint8Array | undefined> {
+): Promise<Assembled | undefined> {
   const text = input.text();
-  const { assemble, sourceTarget } = await (dialect === "cuasm"
+  const { assembleSource, sourceTarget } = await (dialect === "cuasm"
     ? import("@warpsmith/asm/cuasm").then((cuasm) => ({
-        assemble: cuasm.assembleCuasm,
+        assembleSource: cuasm.assembleCuasm,
         sourceTarget: cuasm.cuasmTarget,
       }))
     : import("@warpsmith/asm"));
   const codec = await context.plugins.codec(sourceTarget(text));
-  return withOtherTargets(input.name, codec, context, (report: Report) => assemble(text, codec, { report }));
+  return withOtherTargets(input.name, codec, context, (report: Report) =>
+    assembleSource(text, codec, { report }),
+  );
 }

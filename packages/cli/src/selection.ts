@@ -1,3 +1,4 @@
+import type { Assembled } from "@warpsmith/asm";
 import { InputError } from "@warpsmith/core";
 import { type CodeSection, type Cubin, codeSections, readCubin } from "@warpsmith/cubin";
 import type { Entry } from "@warpsmith/cubin/containers";
@@ -23,6 +24,8 @@ export interface SelectedCubin {
   /** Those that `--kernel` names, or all. */
   readonly functions: readonly CodeSection[];
   readonly entry: Entry | undefined;
+  /** Where the input was text, the line of each instruction. */
+  readonly placeOf?: Assembled["placeOf"];
 }
 
 export interface Visitor {
@@ -176,12 +179,13 @@ export async function visitCubins(
   visitor: Visitor,
 ): Promise<void> {
   const kernels = new KernelFilter(narrowing.kernel);
+  let placeOf: SelectedCubin["placeOf"];
   const visit = async (bytes: Uint8Array, label: string, entry?: Entry): Promise<void> => {
     const cubin = readCubin(bytes);
     if (!entry) targetsMeant(narrowing.arch?.replace(/f$/, ""), [cubin.target]);
     const functions = await kernels.keep(codeSections(cubin));
     if (narrowing.kernel !== undefined && functions.length === 0) return;
-    await visitor.cubin({ label, cubin, target: entry?.target ?? cubin.target, functions, entry });
+    await visitor.cubin({ label, cubin, target: entry?.target ?? cubin.target, functions, entry, placeOf });
   };
 
   if (kind === "container") await visitContainer(input, narrowing, context, visitor, visit);
@@ -190,13 +194,12 @@ export async function visitCubins(
       kind === "binary" ? "; for bare instruction words, use `warpsmith dump --raw --arch TARGET`" : "";
     throw wrongKind(kind, `give a cubin, fatbin, executable, .so, .o or .a${raw}`);
   } else if ((narrowing.entry ?? 1) !== 1) throw noSuchEntry(narrowing.entry ?? 1, 1);
+  else if (kind === "cubin") await visit(input.bytes(), input.name);
   else {
-    const bytes =
-      kind === "cubin"
-        ? input.bytes()
-        : await (await import("./assemble.ts")).assembleInput(input, kind, context);
-    if (!bytes) return;
-    await visit(bytes, input.name);
+    const assembled = await (await import("./assemble.ts")).assembleInput(input, kind, context);
+    if (!assembled) return;
+    placeOf = assembled.placeOf;
+    await visit(assembled.bytes, input.name);
   }
   kernels.requireMatch();
 }

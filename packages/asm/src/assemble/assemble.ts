@@ -2,8 +2,9 @@ import type { Codec } from "@warpsmith/codec";
 import { InputError, type Report } from "@warpsmith/core";
 import { readCubin } from "@warpsmith/cubin";
 import { SectionFlag, SectionType } from "@warpsmith/cubin/format";
+import type { Assembled } from "../assembled.ts";
 import { checksum } from "../facts/checksum.ts";
-import { readHead, splitBlocks } from "../syntax/blocks.ts";
+import { instructionPlace, readHead, splitBlocks } from "../syntax/blocks.ts";
 import type { Line } from "../syntax/line.ts";
 import { spell } from "../syntax/names.ts";
 import { Problems } from "../syntax/problems.ts";
@@ -114,7 +115,7 @@ export function assembleText(
   codec: Codec,
   problems: Problems,
   originals?: readonly Uint32Array[],
-): Uint8Array | undefined {
+): Assembled | undefined {
   const text = withLineFeeds(source);
   const blocks = splitBlocks(text, problems);
   const { line, target } = readHead(blocks[0]);
@@ -136,18 +137,35 @@ export function assembleText(
     problems.attempt(() => code.set(kernel, encoder.encode(kernel, originals?.[index])));
   });
   if (!module.relocatable) coverCallees(code);
-  if (originals) return new Linker({ module, code, added, keepMercury: true, problems }).link();
+  const located = (bytes: Uint8Array | undefined): Assembled | undefined =>
+    bytes && {
+      bytes,
+      placeOf(name, offset) {
+        const [kernel, index = Infinity] = [module.kernels.get(name), codec.frame.indexAt(offset)];
+        return kernel && index < kernel.count ? instructionPlace(text, kernel.block, index) : undefined;
+      },
+    };
+  if (originals) return located(new Linker({ module, code, added, keepMercury: true, problems }).link());
 
   const unchanged = problems.failed ? undefined : linkUnchanged({ module, code, added });
   const bytes = unchanged ?? linkEdited({ module, code, added, problems }, line);
   if (bytes) checkTarget(bytes, target, line);
-  return bytes;
+  return located(bytes);
+}
+
+/** As `assemble`, with the way from an instruction back to its line. */
+export function assembleSource(
+  text: string,
+  codec: Codec,
+  { report }: AssembleOptions,
+): Assembled | undefined {
+  const problems = new Problems();
+  const assembled = problems.attempt(() => assembleText(text, codec, problems));
+  problems.flush(report);
+  return problems.failed ? undefined : assembled;
 }
 
 /** `.wsass` to a cubin. Reports every problem in line order, and returns undefined if any is an error. */
-export function assemble(text: string, codec: Codec, { report }: AssembleOptions): Uint8Array | undefined {
-  const problems = new Problems();
-  const bytes = problems.attempt(() => assembleText(text, codec, problems));
-  problems.flush(report);
-  return problems.failed ? undefined : bytes;
+export function assemble(text: string, codec: Codec, options: AssembleOptions): Uint8Array | undefined {
+  return assembleSource(text, codec, options)?.bytes;
 }

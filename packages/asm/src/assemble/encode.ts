@@ -3,6 +3,7 @@ import { InputError } from "@warpsmith/core";
 import { hex } from "@warpsmith/cubin/format";
 import { checksum } from "../facts/checksum.ts";
 import { Code, conventionalRecord, paddedCount, type Resources } from "../facts/code.ts";
+import { instructionPlace } from "../syntax/blocks.ts";
 import { Line } from "../syntax/line.ts";
 import { nameOf, spell } from "../syntax/names.ts";
 import type { Problems } from "../syntax/problems.ts";
@@ -205,10 +206,8 @@ export class KernelEncoder {
       if (this.#text[start] !== ".") continue;
       const known = code.mnemonic(index) !== undefined;
       if (known && !(origin && this.#codec.hasTarget(code.records, index))) continue;
-      const lineStart = this.#text.lastIndexOf("\n", start) + 1;
-      const source = this.#text.slice(lineStart, block.instructions[index * 3 + 1]);
       this.#problems.warn(
-        { line: block.instructions[index * 3 + 2], column: start - lineStart + 1, source },
+        instructionPlace(this.#text, block, index),
         "bare-word",
         "this word is kept as it is in edited code: an address in it does not follow the edit, and its registers may not be counted",
         "check it with nvdisasm, and set .registers if it needs more",

@@ -11,6 +11,7 @@ import {
   writeRelocations,
   writeSymbols,
 } from "@warpsmith/cubin/format";
+import type { Assembled } from "../assembled.ts";
 import { Code } from "../facts/code.ts";
 import { kernelAttributes, setRegisterCount } from "./attributes.ts";
 import { encodeCode } from "./code.ts";
@@ -26,7 +27,7 @@ import {
   unquoted,
 } from "./document.ts";
 import { Linker } from "./linker.ts";
-import { linesOf, partsOf, readDocument } from "./reader.ts";
+import { linesOf, partsOf, readDocument, within } from "./reader.ts";
 
 const PROGRAM_HEADERS = 6;
 const BARRIERS_SHIFT = 20;
@@ -144,7 +145,7 @@ export function assembleCuasm(
   source: string,
   codec: Codec,
   options: { readonly report: Report },
-): Uint8Array | undefined {
+): Assembled | undefined {
   let failed = false;
   const report: Report = (diagnostic) => {
     failed ||= diagnostic.severity === "error";
@@ -184,5 +185,13 @@ export function assembleCuasm(
       segments: document.segments.flatMap((segment) => attempt(() => segmentImage(document, segment)) ?? []),
     };
   });
-  return image && !failed ? writeElf(image) : undefined;
+  if (!image || failed) return undefined;
+  return {
+    bytes: writeElf(image),
+    placeOf(kernel, offset) {
+      const section = document.sections.find(({ name }) => name === `.text.${kernel}`);
+      const line = section?.instructions[codec.frame.indexAt(offset) ?? -1];
+      return line && within(line, 0).at;
+    },
+  };
 }

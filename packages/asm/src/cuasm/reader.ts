@@ -25,7 +25,7 @@ const WITHOUT_EFFECT = [".headerflags", ".elftype", ".sectionentsize", ".other"]
 const LARGEST_ALIGNMENT = 1 << 16;
 const LARGEST_ZERO_RUN = 1 << 28;
 
-function within({ text, at }: Span, start: number, end = text.length): Span {
+export function within({ text, at }: Span, start: number, end = text.length): Span {
   const part = text.slice(start, end);
   const column = at.column + start + part.length - part.trimStart().length;
   return { text: part.trim(), at: { ...at, column, length: part.trim().length } };

@@ -120,8 +120,8 @@ function losslessText(cubin: Cubin, codec: Codec, kernels: readonly KernelInFile
     const view = new FileView(cubin, kernels, opaque);
     const text = new FileText(view, codec, image);
     const problems = new Problems();
-    const rebuilt = problems.attempt(() =>
-      assembleText([...text.lines()].join("\n"), codec, problems, originals),
+    const rebuilt = problems.attempt(
+      () => assembleText([...text.lines()].join("\n"), codec, problems, originals)?.bytes,
     );
     if (rebuilt && sameBytes(rebuilt, cubin.bytes)) return text;
     if (!rebuilt) {

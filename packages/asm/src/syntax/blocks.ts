@@ -1,4 +1,4 @@
-import { InputError } from "@warpsmith/core";
+import { InputError, type TextPlace } from "@warpsmith/core";
 import { LABEL, Line } from "./line.ts";
 import type { Problems } from "./problems.ts";
 
@@ -167,6 +167,13 @@ export function splitBlocks(text: string, problems: Problems, headOnly = false):
   const splitter = new Splitter(text, problems);
   splitter.split(headOnly);
   return splitter.blocks;
+}
+
+/** Where a block's instruction stands in the text. */
+export function instructionPlace(text: string, { instructions }: Block, index: number): TextPlace {
+  const [start, end, line] = instructions.slice(index * 3, index * 3 + 3);
+  const lineStart = text.lastIndexOf("\n", start) + 1;
+  return { line, column: start - lineStart + 1, length: end - start, source: text.slice(lineStart, end) };
 }
 
 /** Checks the format version, and returns the `.target` line. */

@@ -44,8 +44,9 @@ async function assembleCubin(
     throw wrongKind(kind, "give the .wsass text that `warpsmith dis` writes");
   }
   const { assembleInput } = await import("../assemble.ts");
-  const bytes = await assembleInput(input, kind === "cuasm" ? kind : "wsass", context);
-  if (!bytes || (!options.check && options.arch === undefined)) return bytes;
+  const assembled = await assembleInput(input, kind === "cuasm" ? kind : "wsass", context);
+  if (!assembled || (!options.check && options.arch === undefined)) return assembled?.bytes;
+  const { bytes, placeOf } = assembled;
 
   const cubin = (await import("@warpsmith/cubin")).readCubin(bytes);
   if (options.arch !== undefined && options.arch.replace(/f$/, "") !== cubin.target) {
@@ -60,7 +61,10 @@ async function assembleCubin(
     const { checkStructure } = await import("@warpsmith/asm");
     const severity: Diagnostic["severity"] = options.strict ? "error" : "warning";
     for (const finding of checkStructure(cubin, await context.plugins.codec(cubin.target))) {
-      context.diagnostics.report({ ...finding, severity }, input.name);
+      const { at } = finding;
+      const line =
+        at && "section" in at ? placeOf(at.section.replace(/^\.text\./, ""), at.offset) : undefined;
+      context.diagnostics.report({ ...finding, severity, at: line ?? at }, input.name);
     }
   }
   return bytes;
