@@ -1,5 +1,24 @@
-import type { Verifier } from "@warpsmith/core";
+import type { TimingTable, Verifier } from "@warpsmith/core";
+import { pipesOf } from "./pipes.ts";
 
-export function verifierOf(target: string): Verifier {
-  return { target };
+/** Chips that the compiler times alike share a table. */
+const TABLES: Readonly<Record<string, RegExp>> = {
+  sm_80: /^sm_(80)/,
+  sm_86: /^sm_(86|87|88)/,
+  sm_89: /^sm_(89)/,
+  sm_90: /^sm_(90)/,
+};
+
+export async function verifierOf(target: string): Promise<Verifier> {
+  const name = Object.keys(TABLES).find((table) => TABLES[table].test(target));
+  const stored = await import(`../../data/timing/${name}.json`, { with: { type: "json" } });
+  return {
+    pipes: pipesOf(target),
+    table: stored.default as TimingTable,
+    lateFiles: ["R", "UR"],
+    banks: { count: 2, freeReads: 2 },
+    scoreboardDelay: 2,
+    longestLatency: 32,
+    cycles: ({ stall }) => stall || 32,
+  };
 }

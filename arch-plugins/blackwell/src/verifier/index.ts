@@ -1,5 +1,23 @@
-import type { Verifier } from "@warpsmith/core";
+import type { TimingTable, Verifier } from "@warpsmith/core";
+import { pipesOf } from "./pipes.ts";
 
-export function verifierOf(target: string): Verifier {
-  return { target };
+/** Chips that the compiler times alike share a table. */
+const TABLES: Readonly<Record<string, RegExp>> = {
+  sm_100: /^sm_(100)/,
+  sm_103: /^sm_(101|103|110)/,
+  sm_120: /^sm_(120|121)/,
+};
+
+export async function verifierOf(target: string): Promise<Verifier> {
+  const name = Object.keys(TABLES).find((table) => TABLES[table].test(target));
+  const stored = await import(`../../data/timing/${name}.json`, { with: { type: "json" } });
+  return {
+    pipes: pipesOf(target),
+    table: stored.default as TimingTable,
+    lateFiles: ["R", "UR"],
+    banks: { count: 2, freeReads: 2 },
+    scoreboardDelay: 2,
+    longestLatency: 32,
+    cycles: ({ stall }) => stall || 32,
+  };
 }

@@ -1,5 +1,24 @@
-import type { Verifier } from "@warpsmith/core";
+import type { TimingTable, Verifier } from "@warpsmith/core";
+import { pipesOf } from "./pipes.ts";
 
-export function verifierOf(target: string): Verifier {
-  return { target };
+/** Chips that the compiler times alike share a table. */
+const TABLES: Readonly<Record<string, RegExp>> = {
+  sm_50: /^sm_(5)/,
+  sm_60: /^sm_(60)/,
+  sm_61: /^sm_(61|62)/,
+};
+
+export async function verifierOf(target: string): Promise<Verifier> {
+  const name = Object.keys(TABLES).find((table) => TABLES[table].test(target));
+  const stored = await import(`../../data/timing/${name}.json`, { with: { type: "json" } });
+  return {
+    pipes: pipesOf(target),
+    table: stored.default as TimingTable,
+    lateFiles: ["R"],
+    banks: { count: 4, freeReads: 1 },
+    scoreboardDelay: 2,
+    longestLatency: 15,
+    cycles: ({ stall, yield: yields }) =>
+      yields ? stall || 15 : stall < 12 ? stall : [6, 6, 8, 15][stall - 12],
+  };
 }

@@ -1,5 +1,19 @@
-import type { Verifier } from "@warpsmith/core";
+import type { TimingTable, Verifier } from "@warpsmith/core";
+import { pipesOf } from "./pipes.ts";
 
-export function verifierOf(target: string): Verifier {
-  return { target };
+/** Chips that the compiler times alike share a table. */
+const TABLES: Readonly<Record<string, RegExp>> = { sm_70: /^sm_(70|72)/, sm_75: /^sm_(75)/ };
+
+export async function verifierOf(target: string): Promise<Verifier> {
+  const name = Object.keys(TABLES).find((table) => TABLES[table].test(target));
+  const stored = await import(`../../data/timing/${name}.json`, { with: { type: "json" } });
+  return {
+    pipes: pipesOf(target),
+    table: stored.default as TimingTable,
+    lateFiles: ["R", "UR"],
+    banks: { count: 2, freeReads: 2 },
+    scoreboardDelay: 2,
+    longestLatency: 32,
+    cycles: ({ stall }) => stall || 32,
+  };
 }

@@ -1,1 +1,2 @@
-export type { Verifier } from "@warpsmith/core";
+export { isFirm, type Latency } from "./figures.ts";
+export { GUARD, InstructionTiming, type Stage, type TimedFile, Timing } from "./timing.ts";

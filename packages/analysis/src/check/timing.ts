@@ -1,0 +1,131 @@
+import { type Codec, RECORD_WORDS } from "@warpsmith/codec";
+import { Choice, Field, type Variant } from "@warpsmith/codec/internal";
+import type { Dependence, Pipe, RegisterFile, Verifier } from "@warpsmith/core";
+import { Figures, isFirm, type Latency } from "./figures.ts";
+
+/** Register files, and the condition code of the chips that have one. */
+export type TimedFile = RegisterFile | "CC";
+
+/** Whether an order is that of writing results or of reading sources. */
+export type Stage = "results" | "sources";
+
+/** The operand that is an instruction's guard, for `port`. */
+export const GUARD = -1;
+
+const UNKNOWN_PIPE: Pipe = { name: "unknown", match: /^/ };
+
+function shapeOf({ pieces, fields }: Variant): string {
+  return pieces.map((piece, at) => piece + (at < fields.length ? (fields[at].file ?? "#") : "")).join("");
+}
+
+/** For each field, its operand's place among those that are not predicates. */
+function placesOf({ pieces, fields }: Variant): number[] {
+  let place = -1;
+  return fields.map(({ file }, at) => {
+    if (file === "P" || file === "UP") return -1;
+    return at === 0 || pieces[at].includes(",") ? ++place : place;
+  });
+}
+
+function reuseSlotsOf({ form }: Variant, firstBit: number, bits: number): number[] {
+  const slots: number[] = [];
+  for (const part of form.parts) {
+    if (part instanceof Field) slots.push(-1);
+    if (!(part instanceof Choice) || !part.texts.some((text) => text.includes(".reuse"))) continue;
+    const flag = part.inputs.find(
+      ({ isBit, bits: [bit] }) => isBit && bit >= firstBit && bit < firstBit + bits,
+    );
+    if (flag && slots.length > 0) slots[slots.length - 1] = flag.bits[0] - firstBit;
+  }
+  return slots;
+}
+
+/** The timing of one spelling of an instruction. */
+export class InstructionTiming {
+  readonly pipe: Pipe;
+  /** The text that pipes and rules are matched against: "IMAD.WIDE R, R, #, R". */
+  readonly shape: string;
+  /** Whether its results need a write scoreboard, and its sources in `lateFiles` a read scoreboard. */
+  readonly variable: boolean;
+  /** Whether the mined code had this mnemonic. If not, its pipe is a guess and it gets cautious figures. */
+  readonly mined: boolean;
+  /** The compiler never gives it less. */
+  readonly minimumStall: number;
+  /** For each field of the variant, the reuse slot that it is read through, or -1. */
+  readonly reuseSlots: readonly number[];
+  private readonly places: readonly number[];
+
+  constructor(variant: Variant, verifier: Verifier, codec: Codec) {
+    const { reuse, reuseBits } = codec.target.control;
+    this.shape = shapeOf(variant).replaceAll(".reuse", "");
+    this.pipe = verifier.pipes.find(({ match }) => match.test(this.shape)) ?? UNKNOWN_PIPE;
+    this.variable = this.pipe.variable === true;
+    this.mined = this.pipe !== UNKNOWN_PIPE && variant.form.mnemonic in verifier.table.mnemonics;
+    const stall = verifier.table.stalls[this.pipe.name];
+    this.minimumStall = stall && isFirm(stall) ? stall[0] : 1;
+    this.reuseSlots = reuseSlotsOf(variant, reuse, reuseBits);
+    this.places = placesOf(variant);
+  }
+
+  /**
+   * The class that an operand's latencies go by. `field` is its index in the variant, GUARD, or any
+   * larger number for a register that is not named. `part` counts the registers of a wide operand.
+   */
+  port(field: number, part = 0): string {
+    if (field === GUARD) return "guard";
+    if (!this.mined) return UNKNOWN_PIPE.name;
+    const { name, port = name, roles, halves } = this.pipe;
+    const role = roles?.[this.places[field]];
+    if (role === undefined) return port;
+    return `${port}.${role}${halves ? `.${part === 0 ? "low" : "high"}` : ""}`;
+  }
+}
+
+/** A target's timing model: the plugin's classes and mined figures, asked by instruction. */
+export class Timing {
+  readonly codec: Codec;
+  readonly verifier: Verifier;
+  private readonly figures: Figures;
+  private readonly byVariant = new WeakMap<Variant, InstructionTiming>();
+
+  constructor(codec: Codec, verifier: Verifier) {
+    this.codec = codec;
+    this.verifier = verifier;
+    this.figures = new Figures(verifier.table, verifier.longestLatency);
+  }
+
+  of(variant: Variant): InstructionTiming {
+    let timing = this.byVariant.get(variant);
+    if (!timing) {
+      timing = new InstructionTiming(variant, this.verifier, this.codec);
+      this.byVariant.set(variant, timing);
+    }
+    return timing;
+  }
+
+  /** Undefined for a word that the tables do not know. */
+  at(records: Uint32Array, index: number): InstructionTiming | undefined {
+    const variant = this.codec.instructions.fullVariantOf(records, index * RECORD_WORDS);
+    return variant ? this.of(variant) : undefined;
+  }
+
+  /** Between two ports, where the earlier access has a fixed latency. */
+  latency(dependence: Dependence, file: TimedFile, producer: string, consumer: string): Latency {
+    return this.figures.between(dependence, file, producer, consumer);
+  }
+
+  /** Whether only a scoreboard tells when the instruction has read its sources in this file. */
+  readsLate({ variable }: InstructionTiming, file: TimedFile): boolean {
+    return variable && (this.verifier.lateFiles as readonly string[]).includes(file);
+  }
+
+  /** Whether `later` passes this stage after `earlier` does, so that a wait for it covers both. */
+  inOrder(stage: Stage, earlier: Pipe, later: Pipe): boolean {
+    return `${stage} ${earlier.name} ${later.name}` in this.verifier.table.orders;
+  }
+
+  /** Whether the compiler issues such instructions in one cycle. They must be independent too. */
+  pairs(first: Pipe, second: Pipe): boolean {
+    return `${first.name} ${second.name}` in this.verifier.table.dualIssues;
+  }
+}

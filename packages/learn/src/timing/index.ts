@@ -1,0 +1,1 @@
+export { Novelty } from "./novelty.ts";
