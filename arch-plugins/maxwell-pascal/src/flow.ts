@@ -1,5 +1,45 @@
-import type { FlowModel } from "@warpsmith/core";
+import type { FlowModel, TransferRule } from "@warpsmith/core";
 
-export function flowOf(target: string): FlowModel {
-  return { target };
+/** The frames of the warp's stack: what pushes one, and what goes to its target. */
+const FRAMES = [
+  ["SSY", "SYNC"],
+  ["PBK", "BRK"],
+  ["PCNT", "CONT"],
+  ["PLONGJMP", "LONGJMP"],
+];
+
+const plain: TransferRule[] = [
+  { syntax: /^(BRA|JMP)\b/, transfer: "branch" },
+  { syntax: /^BRX\b/, transfer: "indirect", local: true },
+  { syntax: /^JMX\b/, transfer: "indirect" },
+  { syntax: /^J?CAL\b/, transfer: "call" },
+  { syntax: /^PRET\b/, transfer: "push", stack: "return" },
+  { syntax: /^RET\b/, transfer: "return" },
+  { syntax: /^(EXIT|KIL|RTT)\b/, transfer: "exit" },
+  { syntax: /^PEXIT\b/, transfer: "converge" },
+  ...FRAMES.flatMap(([push, pop]): TransferRule[] => [
+    { syntax: new RegExp(`^${push}\\b`), transfer: "push", stack: push },
+    { syntax: new RegExp(`^${pop}\\b`), transfer: "pop", stack: push },
+  ]),
+];
+
+const model: FlowModel = {
+  // Any of them may also test the condition code: `BRA CC.EQ, target`.
+  transfers: plain.flatMap((rule): TransferRule[] => [
+    { ...rule, syntax: new RegExp(`${rule.syntax.source}\\S* CC\\.`), conditional: true },
+    rule,
+  ]),
+  implicit: [
+    { syntax: /R\.CC\b|^R2P CC\b/, file: "CC", access: "write" },
+    { syntax: /^(?!R2P).* CC\b/, file: "CC", access: "read" },
+    // On the video instructions `.X` selects a byte, and IMNMX's `.XLO` starts a chain.
+    { syntax: /^(?!V)\S+\.X(HI|MED)?[. ]/, file: "CC", access: "read" },
+    { syntax: /^P2R\S* R, PR\b/, file: "P", access: "read", masked: true },
+    { syntax: /^R2P PR\b/, file: "P", access: "write", masked: true },
+  ],
+  padding: /^NOP$/,
+};
+
+export function flowOf(_target: string): FlowModel {
+  return model;
 }

@@ -1,1 +1,7 @@
-export type { Diagnostic } from "@warpsmith/core";
+export { buildGraph, type GraphOptions, localSuccessors } from "./flow/graph.ts";
+export type { Jump, Transfers } from "./flow/transfers.ts";
+export { ALWAYS, NEVER } from "./program/facts.ts";
+export { flowHintsOf, programsOf } from "./program/from-cubin.ts";
+export { type IndirectBranch, readIndirectBranches } from "./program/indirect-branches.ts";
+export { CodeProgram, type FlowHints } from "./program/program.ts";
+export { fileOf, REGISTER_BASE, REGISTER_LIMIT, registerName } from "./program/registers.ts";

@@ -1,3 +1,186 @@
+import type { Decoded, RegisterFile } from "./instruction.ts";
+
+/** What an instruction does to the flow of control. */
+export type Transfer =
+  | "branch"
+  /** Jumps to an address held in a register. */
+  | "indirect"
+  | "call"
+  | "return"
+  | "exit"
+  /** Names the place where diverged threads meet again, and goes on. */
+  | "converge"
+  /** Puts its target on the warp's stack, and goes on. */
+  | "push"
+  /** Goes to the newest target of its `stack` kind. */
+  | "pop";
+
+/** Patterns are tried on `InstructionFacts.syntax`. The first that matches holds. */
+export interface TransferRule {
+  readonly syntax: RegExp;
+  readonly transfer: Transfer;
+  /** It may go on to the next instruction even without a guard or a predicate operand. */
+  readonly conditional?: true;
+  /** Pairs pushes with pops. A push of kind "return" makes the next indirect branch a call. */
+  readonly stack?: string;
+  /** Its register holds an offset into this section, so a call may reach any subroutine here. */
+  readonly local?: true;
+}
+
+/** The condition code is a file of one register. */
+export type TrackedFile = Exclude<RegisterFile, "SB"> | "CC";
+
+/** Registers that an instruction uses although no field names them. Every rule that matches holds. */
+export interface ImplicitRule {
+  readonly syntax: RegExp;
+  readonly file: TrackedFile;
+  readonly access: "read" | "write";
+  /** The last operand selects registers by its bits. Unless it is a number, any may be used. */
+  readonly masked?: true;
+}
+
+/** What a plugin knows of control and data flow that its tables do not chart. */
 export interface FlowModel {
-  readonly target?: string;
+  readonly transfers: readonly TransferRule[];
+  readonly implicit: readonly ImplicitRule[];
+  /** The instruction that fills a section after its code. */
+  readonly padding: RegExp;
+}
+
+export interface RegisterOperand {
+  readonly file: TrackedFile;
+  readonly read: boolean;
+  readonly written: boolean;
+  /** Consecutive registers. */
+  readonly width: number;
+  /** False where the tables lack its role. It then counts as a read of one register. */
+  readonly charted: boolean;
+  /** "hidden" has a field that NVIDIA's text leaves out; "implicit" has no field. */
+  readonly origin: "named" | "hidden" | "implicit" | "guard";
+  /** Among the operands of the text, from 0. -1 unless it is named. */
+  readonly position: number;
+  /** For `Program.value`. -1 without a field. */
+  readonly field: number;
+  /** The field's lowest bit in the record, which tells its source slot. -1 without one. */
+  readonly bit: number;
+  /** Whether it stands in brackets. */
+  readonly inAddress: boolean;
+  readonly reuse: boolean;
+  /** A write that may leave the old value, even when the instruction runs. */
+  readonly partial: boolean;
+}
+
+/** All that instructions of one spelling have in common, whatever their guard. */
+export interface InstructionFacts {
+  /** Small, dense and fixed for a Codec: an index for caches. */
+  readonly id: number;
+  /** False for a word that the tables do not know. It has no operands, and falls through. */
+  readonly known: boolean;
+  /** "IADD3". */
+  readonly opcode: string;
+  /** Without their dots. */
+  readonly modifiers: readonly string[];
+  /** "IADD3.X". */
+  readonly name: string;
+  /** The text with a kind for each value and no `.reuse`: "LDG.E R, [R.64+imm]", "BRA !P, target". */
+  readonly syntax: string;
+  /** Those that may be used. The last two stand for a guard in P and in UP. */
+  readonly operands: readonly RegisterOperand[];
+  readonly rule: TransferRule | undefined;
+}
+
+/**
+ * Instruction i's entries lie from `start[i]` up to `start[i + 1]`, one for each register. RZ, PT and
+ * their like have none, and neither has an instruction that never runs.
+ */
+export interface RegisterUses {
+  readonly start: Uint32Array;
+  /** One numbering for all files, in which R0 to R254 are 0 to 254. */
+  readonly register: Uint16Array;
+  /** An index into the instruction's `facts.operands`. */
+  readonly operand: Uint8Array;
+  /** Which register of a wide operand it is, from 0. */
+  readonly part: Uint8Array;
+}
+
+export type EdgeKind = "fall-through" | "branch" | "indirect" | "call" | "return" | "unknown";
+
+export interface Edge {
+  /** Block ids. `to` is -1 for an edge of kind "unknown". */
+  readonly from: number;
+  readonly to: number;
+  readonly kind: EdgeKind;
+}
+
+/** Its numbers are instruction indices. */
+export interface Call {
+  readonly index: number;
+  /** Empty when the callee lies outside the section. */
+  readonly callees: readonly number[];
+  readonly resume: number;
+}
+
+export interface Block {
+  /** Its index in `blocks`, which are in address order. */
+  readonly id: number;
+  /** Instruction indices. `end` is one past the last. */
+  readonly start: number;
+  readonly end: number;
+  readonly successors: readonly Edge[];
+  readonly predecessors: readonly Edge[];
+  readonly calls: readonly Call[];
+  /** Whether a path leads here from a function's entry. */
+  readonly reachable: boolean;
+}
+
+export interface FlowGraph {
+  readonly blocks: readonly Block[];
+  readonly edges: readonly Edge[];
+  /** By instruction. -1 for the padding at the end. */
+  readonly blockOf: Int32Array;
+  /** The blocks at which functions start, the section's own first. */
+  readonly entries: readonly number[];
+  /** Every block id: in reverse postorder from the entries, then the unreachable ones likewise. */
+  readonly order: readonly number[];
+}
+
+/** One code section, read-only. Its arrays are indexed by instruction. */
+export interface Program {
+  readonly count: number;
+  /** Four words for each instruction. */
+  readonly records: Uint32Array;
+  readonly facts: readonly InstructionFacts[];
+  /** The guard's register. -1 for an instruction that always runs, -2 for one that never does. */
+  readonly guard: Int16Array;
+  /** 1 for `@!P0`. */
+  readonly guardNegated: Uint8Array;
+  readonly stall: Uint8Array;
+  /** 1 where the control code shows `Y`. */
+  readonly yields: Uint8Array;
+  /** -1 for none. */
+  readonly writeScoreboard: Int8Array;
+  readonly readScoreboard: Int8Array;
+  readonly waitMask: Uint8Array;
+  /** The control code's reuse bits, the first slot lowest. */
+  readonly reuse: Uint8Array;
+  /** The guard comes last among an instruction's reads. */
+  readonly reads: RegisterUses;
+  readonly writes: RegisterUses;
+  /**
+   * The paths that a thread can take. Here a call ends its block: a "call" edge leads to the callee and
+   * "return" edges lead back. It also falls through if it is conditional, or leaves the section.
+   */
+  readonly graph: FlowGraph;
+  /** Bytes from the section's start. */
+  offsetOf(index: number): number;
+  /** Takes an instruction's own offset, or the one that a branch to it names. */
+  indexAt(offset: number): number | undefined;
+  /** The low 32 bits of a register number or an immediate. `field` counts the values in the text. */
+  value(index: number, field: number): number;
+  fileOf(register: number): TrackedFile;
+  /** "R4", "UP0", "CC". */
+  nameOf(register: number): string;
+  /** NVIDIA's text, without the semicolon. Slow, like `decode`. */
+  text(index: number): string;
+  decode(index: number): Decoded;
 }

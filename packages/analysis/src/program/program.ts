@@ -1,0 +1,161 @@
+import { type Codec, RECORD_WORDS } from "@warpsmith/codec";
+import {
+  NO_SCOREBOARD,
+  READ_SHIFT,
+  STALL_MASK,
+  STAY,
+  WAIT_SHIFT,
+  WRITE_SHIFT,
+} from "@warpsmith/codec/internal";
+import type { Decoded, FlowGraph, Program, RegisterUses, TrackedFile } from "@warpsmith/core";
+import { buildGraph } from "../flow/graph.ts";
+import { findTransfers, type Transfers } from "../flow/transfers.ts";
+import { NEVER, type Spelling, Spellings } from "./facts.ts";
+import { fileOf, registerName } from "./registers.ts";
+import { UseList } from "./uses.ts";
+
+/** What a cubin says of its code beside the instructions. All numbers are byte offsets. */
+export interface FlowHints {
+  /** From an indirect branch to the targets in its table. */
+  readonly indirectTargets?: ReadonlyMap<number, readonly number[]>;
+  /** Where subroutines start, with their names. The targets of direct calls are found without it. */
+  readonly functions?: ReadonlyMap<number, string>;
+}
+
+const scoreboardOf = (bits: number): number => ((bits & 7) === NO_SCOREBOARD ? -1 : bits & 7);
+
+/** The view of one code section that every analysis works on. */
+export class CodeProgram implements Program {
+  readonly codec: Codec;
+  readonly hints: FlowHints;
+  readonly count: number;
+  readonly records: Uint32Array;
+  readonly facts: readonly Spelling[];
+  readonly guard: Int16Array;
+  readonly guardNegated: Uint8Array;
+  readonly stall: Uint8Array;
+  readonly yields: Uint8Array;
+  readonly writeScoreboard: Int8Array;
+  readonly readScoreboard: Int8Array;
+  readonly waitMask: Uint8Array;
+  readonly reuse: Uint8Array;
+  readonly reads: RegisterUses;
+  readonly writes: RegisterUses;
+  #transfers: Transfers | undefined;
+  #graph: FlowGraph | undefined;
+
+  /** `records` comes from `codec.frame.unpack`. */
+  constructor(codec: Codec, records: Uint32Array, hints: FlowHints = {}) {
+    const count = records.length / RECORD_WORDS;
+    this.codec = codec;
+    this.hints = hints;
+    this.count = count;
+    this.records = records;
+    this.guard = new Int16Array(count);
+    this.guardNegated = new Uint8Array(count);
+    this.stall = new Uint8Array(count);
+    this.yields = new Uint8Array(count);
+    this.writeScoreboard = new Int8Array(count);
+    this.readScoreboard = new Int8Array(count);
+    this.waitMask = new Uint8Array(count);
+    this.reuse = new Uint8Array(count);
+
+    const spellings = Spellings.of(codec);
+    const facts = new Array<Spelling>(count);
+    const reads = new UseList(count, 3);
+    const writes = new UseList(count, 2);
+    for (let index = 0; index < count; index++) {
+      const base = index * RECORD_WORDS;
+      const { spelling, guard, negated, guardOperand } = spellings.lookUp(
+        codec.instructions.fullVariantOf(records, base),
+      );
+      facts[index] = spelling;
+      this.guard[index] = guard;
+      this.guardNegated[index] = negated;
+      this.#readControl(index);
+      if (guard !== NEVER) addUses(spelling, records, base, reads, writes);
+      if (guard >= 0) reads.add(guard, guardOperand, 0);
+      reads.endInstruction(index);
+      writes.endInstruction(index);
+    }
+    this.facts = facts;
+    this.reads = reads.finish();
+    this.writes = writes.finish();
+  }
+
+  /** Where each branch, call and return leads. */
+  get transfers(): Transfers {
+    this.#transfers ??= findTransfers(this);
+    return this.#transfers;
+  }
+
+  get graph(): FlowGraph {
+    this.#graph ??= buildGraph(this, { splitCalls: true });
+    return this.#graph;
+  }
+
+  offsetOf(index: number): number {
+    return this.codec.frame.addressOf(index);
+  }
+
+  indexAt(offset: number): number | undefined {
+    const index = this.codec.frame.indexAt(offset);
+    return index !== undefined && index < this.count ? index : undefined;
+  }
+
+  value(index: number, field: number): number {
+    return this.facts[index].fields[field].read(this.records, index * RECORD_WORDS, this.offsetOf(index));
+  }
+
+  fileOf(register: number): TrackedFile {
+    return fileOf(register);
+  }
+
+  nameOf(register: number): string {
+    return registerName(register);
+  }
+
+  text(index: number): string {
+    const text = this.codec.text(this.records, index, this.offsetOf(index));
+    if (text !== undefined) return text.trim();
+    const base = index * RECORD_WORDS;
+    const words = [...this.records.subarray(base, base + this.codec.frame.instructionBytes / 4)].reverse();
+    return `.inst 0x${words.map((word) => word.toString(16).padStart(8, "0")).join("")}`;
+  }
+
+  decode(index: number): Decoded {
+    return this.codec.decode(this.records, index, this.offsetOf(index));
+  }
+
+  #readControl(index: number): void {
+    const { control } = this.codec.instructions;
+    const { reuse, reuseBits } = control.layout;
+    const base = index * RECORD_WORDS;
+    const code = control.read(this.records, base);
+    this.stall[index] = code & STALL_MASK;
+    this.yields[index] = code & STAY ? 0 : 1;
+    this.writeScoreboard[index] = scoreboardOf(code >> WRITE_SHIFT);
+    this.readScoreboard[index] = scoreboardOf(code >> READ_SHIFT);
+    this.waitMask[index] = code >> WAIT_SHIFT;
+    this.reuse[index] = (this.records[base + (reuse >> 5)] >>> reuse) & ((1 << reuseBits) - 1);
+  }
+}
+
+function addUses(
+  { readers }: Spelling,
+  records: Uint32Array,
+  at: number,
+  reads: UseList,
+  writes: UseList,
+): void {
+  for (let position = 0; position < readers.length; position++) {
+    const { operand, read, written, width, base, limit, field, mask } = readers[position];
+    const first = field === undefined ? 0 : field.read(records, at, 0);
+    const selected = mask === undefined ? -1 : mask.read(records, at, 0);
+    for (let part = 0; part < width && first + part < limit; part++) {
+      if (((selected >> part) & 1) === 0) continue;
+      if (read) reads.add(base + first + part, operand, part);
+      if (written) writes.add(base + first + part, operand, part);
+    }
+  }
+}
