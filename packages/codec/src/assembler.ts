@@ -252,8 +252,8 @@ export class Assembler {
       this.report("error", problem);
       return false;
     }
-    for (let at = 0; at < form.hidden.length; at++) {
-      const [name, field] = form.hidden[at];
+    for (let at = 0; at < form.unstated.length; at++) {
+      const [name, field] = form.unstated[at];
       if (!annotations.named.includes(name) && !overlaps(annotations.bitsMask, field.mask))
         this.guessOperand(name, field);
     }

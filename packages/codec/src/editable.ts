@@ -68,7 +68,7 @@ export class EditablePrinter {
     const literals = nanLiterals(variant, records, base);
     const body = instructionText(variant, records, base, address, literals).trimEnd();
     let hidden = "";
-    for (const [name, field] of variant.form.hidden)
+    for (const [name, field] of variant.form.unstated)
       hidden += ` &${name}=${valueText(field, records, base, 0)}`;
 
     let line = `${control}  ${body}${hidden} ;`;

@@ -51,7 +51,7 @@ export function readFields(
     add("operand", field.bits, field.mask, valueText(field, words, base, address).trim(), position);
   });
   for (const part of form.parts) if (part instanceof Choice) addChoice("decoration", part);
-  form.hidden.forEach(([name, field], at) => {
+  form.unstated.forEach(([name, field], at) => {
     add(
       "hidden",
       field.bits,

@@ -99,7 +99,7 @@ export class Annotations {
   }
 
   private setOperand(name: string, text: string, form: Form, bits: Uint32Array): Refusal {
-    const field = form.hidden.find(([hiddenName]) => hiddenName === name)?.[1];
+    const field = form.unstated.find(([hiddenName]) => hiddenName === name)?.[1];
     if (!field) return { message: `this instruction has no hidden operand "${name}"`, hint: HINT };
     if (this.named.includes(name)) return { message: `"${name}" is given twice`, hint: "keep one" };
     if (!field.write(bits, 0, 0, registerIndex(field, text), 0)) {

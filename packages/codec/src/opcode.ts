@@ -1,5 +1,5 @@
 import { type FormEntry, InputError, type OpcodeEntry, type Target } from "@warpsmith/core";
-import { addMask, maskOf, parseRanges, RECORD_WORDS, recordFromHex } from "./bits.ts";
+import { addMask, maskOf, overlaps, parseRanges, RECORD_WORDS, recordFromHex } from "./bits.ts";
 import { Choice, type Input } from "./choice.ts";
 import { Field } from "./field.ts";
 
@@ -72,6 +72,8 @@ export class Form {
   /** Whether two operands are stored in the same bits. */
   readonly sharesBits: boolean;
   readonly hidden: readonly (readonly [name: string, field: Field])[];
+  /** Those of `hidden` that do not follow from a printed operand, and so must be given. */
+  readonly unstated: Form["hidden"];
   /** Bits that the text leaves open and that must not be guessed in silence. */
   readonly varies: Int32Array | undefined;
   readonly access: readonly (string | Choice)[];
@@ -95,6 +97,7 @@ export class Form {
     const bits = this.fields.flatMap((field) => field.bits);
     this.sharesBits = new Set(bits).size < bits.length;
     this.hidden = Object.entries(entry.hidden ?? {}).map(([name, field]) => [name, definitions.field(field)]);
+    this.unstated = this.hidden.filter(([, field]) => !overlaps(field.mask, this.fieldMask));
     this.varies = entry.varies === undefined ? undefined : maskOf(parseRanges(entry.varies));
     this.access = entry.access ? entry.access.split(" ").map((word) => definitions.textOrChoice(word)) : [];
     this.implicit = entry.implicit === undefined ? undefined : definitions.textOrChoice(entry.implicit);

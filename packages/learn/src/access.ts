@@ -280,12 +280,21 @@ export function learnAccess(
       (target.learning.unchartable.test(form.entry.text)
         ? rolesAmong(branches, field).find((role) => /^r\d/.test(role))
         : undefined);
+    // A field that holds only RZ and its neighbours shows nothing, but has a twin with the same text.
+    const twins = form.opcode.forms.filter((other) => outlineOf(other) === outlineOf(form));
+    const ofTwin = (at: number): string | undefined =>
+      twins.map((twin) => described.get(twin)?.access?.split(" ")[at]).find((role) => role !== "?");
     const roles = entry.access
       ?.split(" ")
-      .map((role, at) => (role === "?" && borrowed(form.fields[at])) || role);
+      .map((role, at) => (role === "?" && (ofTwin(at) ?? borrowed(form.fields[at]))) || role);
     edits.set(form.entry, { ...entry, access: roles?.join(" ") });
   }
   return withForms(target.table, edits);
+}
+
+/** The form's text with only the kind of each field. */
+function outlineOf(form: Form): string {
+  return form.entry.text.replace(/@[^<>]*>|<[^<>]*#\w+>/g, "");
 }
 
 function assembleLine(set: InstructionSet, space: WordSpace, text: string): Word {

@@ -7,7 +7,7 @@ import { learnOpcode } from "./learn-opcode.ts";
 import { opcodeEntry } from "./opcode-entry.ts";
 import { OpcodeScan } from "./opcode-scan.ts";
 import { isLegal, type Oracle, runTogether } from "./oracle.ts";
-import { probesOfOpcode } from "./table-probes.ts";
+import { freshWords, probesOfOpcode } from "./table-probes.ts";
 import { type Word, WordSpace } from "./word.ts";
 
 export type Progress = (stage: string, done: number, total: number) => void;
@@ -27,6 +27,11 @@ export interface EncodingOptions {
 }
 
 const MAX_SURPRISES_PER_OPCODE = 40;
+const MAX_MENDING_ROUNDS = 3;
+
+function wordsOf(byKey: Map<number, Word[]>, pattern: string): Word[] {
+  return patternKeys(pattern).flatMap((key) => byKey.get(key) ?? []);
+}
 
 class EncodingLearner {
   private readonly options: EncodingOptions;
@@ -46,7 +51,7 @@ class EncodingLearner {
   }
 
   learn(pool: DefinitionPool): EncodingTable {
-    const { architecture, oracle, onProgress } = this.options;
+    const { oracle, onProgress } = this.options;
     const real = this.byKey(this.options.real);
     onProgress?.("checking known opcodes", 0, 1);
     const checked = this.checkWords(real);
@@ -55,24 +60,64 @@ class EncodingLearner {
 
     onProgress?.("scanning opcodes", 0, 1);
     const patterns = this.patterns(probes, surprises);
-    const wordsOf = (index: Map<number, Word[]>, pattern: string): Word[] =>
-      patternKeys(pattern).flatMap((key) => index.get(key) ?? []);
     const holds = ({ pattern }: OpcodeEntry): boolean =>
       patterns.has(pattern) && wordsOf(surprises, pattern).length === 0;
     const kept = this.base.opcodes.filter(holds);
     for (const { pattern } of kept) patterns.delete(pattern);
 
-    const inquiries = [...patterns].map(([pattern, seeds]) => {
-      const all = [...seeds, ...wordsOf(surprises, pattern).slice(0, MAX_SURPRISES_PER_OPCODE)];
-      return learnOpcode(new Evidence(architecture, this.space, pattern), all, wordsOf(real, pattern));
-    });
-    const learned = runTogether(
-      inquiries,
-      (words) => oracle.ask(words),
-      (done) => onProgress?.("learning opcodes", done, inquiries.length),
+    const evidence = new Map([...patterns.keys()].map((pattern) => [pattern, this.evidenceFor(pattern)]));
+    const entries = new Map(kept.map((entry) => [entry.pattern, entry]));
+    let seeds = new Map(
+      [...patterns].map(([pattern, found]) => [
+        pattern,
+        [...found, ...wordsOf(surprises, pattern).slice(0, MAX_SURPRISES_PER_OPCODE)],
+      ]),
     );
-    const entries = learned.flatMap((opcode) => opcodeEntry(opcode, pool) ?? []);
-    return { ...this.base, fields: pool.fields, choices: pool.choices, opcodes: [...kept, ...entries] };
+    // Closes the loop: whatever the finished table gets wrong in fresh words is learned again.
+    for (let round = 0; ; round++) {
+      const inquiries = [...seeds].map(([pattern, words]) =>
+        learnOpcode(evidence.get(pattern) as Evidence, words, wordsOf(real, pattern)),
+      );
+      const learned = runTogether(
+        inquiries,
+        (words) => oracle.ask(words),
+        (done) => onProgress?.(round === 0 ? "learning opcodes" : "mending opcodes", done, inquiries.length),
+      );
+      for (const opcode of learned) {
+        const entry = opcodeEntry(opcode, pool);
+        if (entry) entries.set(entry.pattern, entry);
+      }
+      const table = {
+        ...this.base,
+        fields: pool.fields,
+        choices: pool.choices,
+        opcodes: [...entries.values()],
+      };
+      if (round === MAX_MENDING_ROUNDS) return table;
+      seeds = this.missesOf(table, new Set(seeds.keys()), round);
+      if (seeds.size === 0) return table;
+    }
+  }
+
+  private evidenceFor(pattern: string): Evidence {
+    return new Evidence(this.options.architecture, this.space, pattern);
+  }
+
+  /** By pattern, the fresh legal words that `table` refuses or misreads. */
+  private missesOf(table: EncodingTable, patterns: ReadonlySet<string>, round: number): Map<string, Word[]> {
+    const set = new InstructionSet({ ...this.options.architecture, table });
+    const opcodes = set.allOpcodes().filter(({ entry }) => patterns.has(entry.pattern));
+    const fresh = opcodes.flatMap((opcode) => freshWords(opcode, this.space, round));
+    const found = disagreements(set, this.options.oracle, fresh).filter(({ theirs }) => theirs !== undefined);
+    const misses = this.byKey(found.map(({ word }) => word));
+    return new Map(
+      opcodes
+        .map(
+          ({ entry: { pattern } }) =>
+            [pattern, wordsOf(misses, pattern).slice(0, MAX_SURPRISES_PER_OPCODE)] as [string, Word[]],
+        )
+        .filter(([, words]) => words.length > 0),
+    );
   }
 
   private byKey(words: readonly Word[]): Map<number, Word[]> {

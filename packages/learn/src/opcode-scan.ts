@@ -6,8 +6,12 @@ import { holeTypes, parseSample } from "./sample.ts";
 import { blend, flipped, type Word, type WordSpace, ZEROS } from "./word.ts";
 
 const SEEDS_PER_KEY = 6;
-const FIRST_FILLS = 6;
-const FURTHER_FILLS = 24;
+const FIRST_FILLS = 8;
+const FURTHER_FILLS = 40;
+/** Few keys are nearly legal, and some of them are legal for only one fill in a hundred. */
+const NEAR_MISS_FILLS = 600;
+/** Half of the fills are even, which best hits a code of several bits. The others are sparse. */
+const THINNINGS = [1, 2, 1, 3];
 
 interface Finding {
   /** Keys with equal signatures may be one opcode. */
@@ -44,22 +48,22 @@ export class OpcodeScan {
     this.ask(known.filter((word) => !fatal.has(this.keyOf(word))));
 
     // Forms of one instruction differ in a bit or two of the opcode, so look harder beside what was found.
-    const beside = (key: number): boolean =>
-      this.keyField.bits.some((_, bit) => this.found.has(key ^ (1 << bit)));
-    const unfound = keys.filter((key) => !this.found.has(key));
-    this.ask(
-      this.fills(
-        unfound.filter((key) => beside(key) || this.nearMisses.has(key)),
-        FIRST_FILLS,
-        FURTHER_FILLS,
-      ),
-    );
+    const isBeside = (key: number): boolean =>
+      this.keyField.bits.some((_, bit) => this.isPrinted(key ^ (1 << bit)));
+    const beside = keys.filter((key) => !this.isPrinted(key) && isBeside(key));
+    this.ask(this.fills(beside, FIRST_FILLS, FURTHER_FILLS));
+    const nearlyLegal = [...this.nearMisses.keys()].filter((key) => !this.found.has(key));
+    this.ask(this.fills(nearlyLegal, FIRST_FILLS + FURTHER_FILLS, NEAR_MISS_FILLS));
     while (this.mendNearMisses());
     return this.patterns();
   }
 
   keyOf(word: Word): number {
     return this.keyField.read(word, 0, 0);
+  }
+
+  private isPrinted(key: number): boolean {
+    return this.found.has(key) || this.nearMisses.has(key);
   }
 
   private fills(keys: readonly number[], first: number, count: number): Word[] {
@@ -69,7 +73,7 @@ export class OpcodeScan {
       const random = new Random(`${key} ${first}`);
       const keyBits = scatter(BigInt(key), this.keyField.bits);
       return Array.from({ length: count }, (_, index) => {
-        const fill = first + index === 0 ? ZEROS : random.word(1 + (index % 3));
+        const fill = first + index === 0 ? ZEROS : random.word(THINNINGS[index % THINNINGS.length]);
         return blend(blend(blank, fill, open), keyBits, this.keyField.mask);
       });
     });

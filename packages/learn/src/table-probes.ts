@@ -34,7 +34,6 @@ const BLIND_WORDS = 24;
 /** Words that exercise all that a table says of an opcode: each form, and each row, legal or not. */
 export function probesOfOpcode(opcode: Opcode, space: WordSpace): Word[] {
   const random = new Random(`check ${opcode.entry.pattern}`);
-  const quiet = (): Word => blend(random.word(), ZEROS, space.control.reuseMask);
   const words: Word[] = [];
   const done = new Set<Choice>();
   for (const form of opcode.forms) {
@@ -57,8 +56,22 @@ export function probesOfOpcode(opcode: Opcode, space: WordSpace): Word[] {
       }
     }
   }
-  for (let count = 0; count < BLIND_WORDS; count++) {
-    words.push(blend(blend(space.blank, quiet(), space.probed), opcode.fixed.value, opcode.fixed.mask));
-  }
+  for (let count = 0; count < BLIND_WORDS; count++) words.push(blindWord(opcode, space, random));
   return words;
+}
+
+const FRESH_WORDS = 100;
+const FRESH_WORDS_PER_CHOICE = 12;
+
+/** Words that owe nothing to the table but their opcode, more of them for an intricate one. */
+export function freshWords(opcode: Opcode, space: WordSpace, round: number): Word[] {
+  const random = new Random(`fresh ${round} ${opcode.entry.pattern}`);
+  const choices = opcode.modifiers.length + opcode.requires.length + opcode.forms.length;
+  const length = FRESH_WORDS + FRESH_WORDS_PER_CHOICE * choices;
+  return Array.from({ length }, () => blindWord(opcode, space, random));
+}
+
+function blindWord({ fixed }: Opcode, space: WordSpace, random: Random): Word {
+  const bits = blend(random.word(), ZEROS, space.control.reuseMask);
+  return blend(blend(space.blank, bits, space.probed), fixed.value, fixed.mask);
 }
