@@ -11,6 +11,7 @@ const model: FlowModel = {
     { syntax: /^CALL\b/, transfer: "call" },
     { syntax: /^RET\b/, transfer: "return" },
     { syntax: /^(EXIT|KILL|RTT)\b/, transfer: "exit" },
+    { syntax: /^(BPT|BREAK)\b/, transfer: "boundary" },
     { syntax: /^(BSSY\b|WARPSYNC\b.* target)/, transfer: "converge" },
   ],
   implicit: [

@@ -16,6 +16,7 @@ const plain: TransferRule[] = [
   { syntax: /^PRET\b/, transfer: "push", stack: "return" },
   { syntax: /^RET\b/, transfer: "return" },
   { syntax: /^(EXIT|KIL|RTT)\b/, transfer: "exit" },
+  { syntax: /^BPT\b/, transfer: "boundary" },
   { syntax: /^PEXIT\b/, transfer: "converge" },
   ...FRAMES.flatMap(([push, pop]): TransferRule[] => [
     { syntax: new RegExp(`^${push}\\b`), transfer: "push", stack: push },

@@ -10,6 +10,8 @@ export type Transfer =
   | "exit"
   /** Names the place where diverged threads meet again, and goes on. */
   | "converge"
+  /** Ends its block, and goes on: a trap, or leaving a convergence barrier. */
+  | "boundary"
   /** Puts its target on the warp's stack, and goes on. */
   | "push"
   /** Goes to the newest target of its `stack` kind. */

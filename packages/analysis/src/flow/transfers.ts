@@ -16,7 +16,7 @@ export interface Jump {
 /** All numbers are instruction indices. */
 export interface Transfers {
   readonly jumps: ReadonlyMap<number, Jump>;
-  /** Places that an instruction names without going there, such as where threads converge. */
+  /** Where blocks start although nothing jumps there, such as where threads converge. */
   readonly marks: readonly number[];
   /** In address order. */
   readonly functions: readonly number[];
@@ -64,7 +64,8 @@ export function findTransfers(program: CodeProgram): Transfers {
     const conditional = isConditional(program, index);
     const { transfer } = rule;
     usesStack ||= transfer === "push";
-    if (transfer === "converge" || transfer === "push") {
+    if (transfer === "boundary") marks.push(index + 1);
+    else if (transfer === "converge" || transfer === "push") {
       if (rule.stack !== "return") marks.push(...targets);
     } else if (transfer === "indirect" || transfer === "pop") {
       const listed = indices(hints.indirectTargets?.get(program.offsetOf(index)));
