@@ -206,6 +206,9 @@ importers:
       typescript:
         specifier: 7.1.2
         version: 7.1.2
+      vite:
+        specifier: 8.4.5
+        version: 8.4.5(@types/node@20.19.43)
       vitest:
         specifier: 4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43))

@@ -1,20 +1,37 @@
 // Installs, builds and runs a task with only Node and npm: npx supplies the pinned pnpm.
 import { spawnSync } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
 
 const { packageManager } = JSON.parse(readFileSync("package.json", "utf8"));
-const task = process.argv[2];
+const [task, folder = "tarballs"] = process.argv.slice(2);
 
 /** Set-up output goes to stderr, so that `npm start` can be piped. */
-function pnpm(args, stdout = 2) {
+function pnpm(args, stdout = 2, variables = {}) {
   const { status } = spawnSync(`npx --yes ${packageManager} ${args}`, {
     shell: true,
     stdio: ["ignore", stdout, 2],
-    env: { ...process.env, TURBO_TELEMETRY_DISABLED: "1", TURBO_NO_UPDATE_NOTIFIER: "1" },
+    env: { ...process.env, TURBO_TELEMETRY_DISABLED: "1", TURBO_NO_UPDATE_NOTIFIER: "1", ...variables },
   });
   if (status !== 0) process.exit(status ?? 1);
 }
 
+if (task === "bundle") {
+  // This is `prepare`, the only script that an install from git runs. pnpm runs it too, and npm twice.
+  if (!process.env.npm_config_user_agent?.startsWith("npm/") || existsSync("bundle")) process.exit();
+  rmSync("node_modules", { recursive: true, force: true });
+}
 pnpm("install --frozen-lockfile");
 pnpm(`exec turbo run ${task === "typecheck" ? task : "build"} --output-logs=errors-only`);
 if (task === "test") pnpm("exec vitest run", 1);
+if (task === "bundle") {
+  // npm cannot pack pnpm's links.
+  const copied = "--config.node-linker=hoisted --config.package-import-method=copy";
+  pnpm(`--filter=@warpsmith/all deploy --prod ${copied} bundle`);
+}
+if (task === "pack") {
+  // Through a variable, so that the shell does not read the path.
+  const destination = process.platform === "win32" ? '"%TARBALLS%"' : '"$TARBALLS"';
+  const TARBALLS = resolve(process.env.INIT_CWD ?? ".", folder);
+  pnpm(`-r --filter=!@warpsmith/tools pack --pack-destination ${destination}`, "ignore", { TARBALLS });
+}

@@ -4,7 +4,7 @@ const FOR_DUMP = [
   /commander|rolldown/,
   /(codec|cubin)[\\/]dist[\\/]/,
   /asm[\\/]dist[\\/]comments/,
-  /cli[\\/]dist[\\/](?!index|user-tables|assemble|commands[\\/](?!dump))/,
+  /cli[\\/]dist[\\/](?!index|user-tables|plugin-guard|assemble|commands[\\/](?!dump))/,
 ];
 
 /** commander loads child_process, and with it all of Node's networking, for a feature that we do not use. */

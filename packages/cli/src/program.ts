@@ -49,16 +49,17 @@ export async function runProgram(
       writeErr: printError,
       outputError: (text, write) => write(`${PROGRAM}: ${text}`),
     });
-  defineCommands(program, ({ tables }) => ({
-    plugins: new Plugins(binUrl, tables || undefined, diagnostics.reportFor(PROGRAM)),
-    diagnostics,
-    progress: startProgress,
-  }));
+  let plugins: Plugins | undefined;
+  defineCommands(program, ({ tables }) => {
+    plugins = new Plugins(binUrl, tables || undefined, diagnostics.reportFor(PROGRAM));
+    return { plugins, diagnostics, progress: startProgress };
+  });
   try {
     await program.parseAsync(args, { from: "user" });
     return 0;
   } catch (error) {
-    if (!(error instanceof CommanderError)) throw error;
-    return error.exitCode === 0 ? 0 : 2;
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    if (error instanceof TypeError || error instanceof RangeError) await plugins?.blameDamage();
+    throw error;
   }
 }

@@ -8,6 +8,6 @@ export type { FieldReading } from "./field-map.ts";
 export { Frame } from "./frame.ts";
 export { type ListedInstruction, type ListingOptions, ListingReader, readListing } from "./listing-reader.ts";
 export { type ListCodeOptions, listCode } from "./listing-writer.ts";
-export { loadTarget } from "./load-target.ts";
+export { loadTarget, resolveTable } from "./load-target.ts";
 export { assembleRaw } from "./raw-assembler.ts";
 export { type OpcodeCount, type OpcodeCounts, verifyCode, verifyListing } from "./verify.ts";

@@ -6,7 +6,6 @@ export * from "./encoder.ts";
 export * from "./field.ts";
 export * from "./float.ts";
 export * from "./instruction-set.ts";
-export { extendTable } from "./load-target.ts";
 export * from "./opcode.ts";
 export { instructionText } from "./printer.ts";
 export * from "./scanner.ts";

@@ -1,7 +1,7 @@
 import { type ArchPlugin, type EncodingTable, InputError, type Target } from "@warpsmith/core";
 
 /** `table` with all that it inherits from `parent`, which is itself resolved. */
-export function extendTable(parent: EncodingTable, table: EncodingTable): EncodingTable {
+function extendTable(parent: EncodingTable, table: EncodingTable): EncodingTable {
   const replaced = new Set([...(table.removes ?? []), ...table.opcodes.map(({ pattern }) => pattern)]);
   return {
     format: table.format,
@@ -13,24 +13,28 @@ export function extendTable(parent: EncodingTable, table: EncodingTable): Encodi
   };
 }
 
-async function resolveTable(plugin: ArchPlugin, name: string, children: string[]): Promise<EncodingTable> {
-  const table = await plugin.loadTable(name);
+/** A stored table with all that it inherits. `load` gives the stored tables of other targets. */
+export async function resolveTable(
+  table: EncodingTable,
+  load: (target: string) => Promise<EncodingTable>,
+  children: readonly string[] = [],
+): Promise<EncodingTable> {
   if (table.format !== 1) {
     throw new InputError({
       code: "table-format",
-      message: `the table for ${name} has format ${table.format}, and this version reads format 1`,
+      message: `the table for ${table.target} has /format ${table.format}, and this version reads format 1`,
       hint: "upgrade warpsmith",
     });
   }
   if (table.extends === undefined) return table;
-  if (children.includes(name)) {
+  if (children.includes(table.target)) {
     throw new InputError({
       code: "table-cycle",
-      message: `the table for ${name} extends itself`,
+      message: `the table for ${table.target} extends itself`,
       hint: "regenerate the table with `warpsmith learn`",
     });
   }
-  return extendTable(await resolveTable(plugin, table.extends, [...children, name]), table);
+  return extendTable(await resolveTable(await load(table.extends), load, [...children, table.target]), table);
 }
 
 /** Loads one target's table, and those that it extends. */
@@ -43,5 +47,6 @@ export async function loadTarget(plugin: ArchPlugin, name: string): Promise<Targ
       hint: `it has ${plugin.architectures.map((known) => known.name).join(", ")}`,
     });
   }
-  return { ...architecture, table: await resolveTable(plugin, name, []) };
+  const load = (target: string): Promise<EncodingTable> => plugin.loadTable(target);
+  return { ...architecture, table: await resolveTable(await load(name), load) };
 }

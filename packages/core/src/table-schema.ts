@@ -1,11 +1,13 @@
-const text = { type: "string" } as const;
+export const text = { type: "string" } as const;
 const texts = { type: "array", items: text } as const;
 const hex = { type: "string", pattern: "^[0-9a-f]{1,32}$" } as const;
-const targetName = { type: "string", pattern: "^[A-Za-z0-9_]+$" } as const;
+export const targetName = { type: "string", pattern: "^[A-Za-z0-9_]+$" } as const;
 const pattern = { type: "string", pattern: "^[01x]{1,16}$" } as const;
 const RANGES = "\\d+(-\\d+)?(,\\d+(-\\d+)?)*";
 
-function record(values: object): object {
+export const ranges = { type: "string", pattern: `^${RANGES}$` } as const;
+
+export function record(values: object): object {
   return { type: "object", additionalProperties: values };
 }
 
@@ -35,7 +37,7 @@ const field = object(
 
 const choice = object({
   on: { type: "array", items: { type: "string", pattern: `^${RANGES}(=0x[0-9a-f]+(\\|0x[0-9a-f]+)*)?$` } },
-  rows: record({ type: "string", pattern: `^${RANGES}$` }),
+  rows: record(ranges),
 });
 
 const form = object(
@@ -45,7 +47,7 @@ const form = object(
     fills: record(hex),
     rank: { type: "integer", minimum: 1 },
     hidden: record(text),
-    varies: { type: "string", pattern: `^${RANGES}$` },
+    varies: ranges,
     access: text,
     implicit: text,
   },

@@ -1,18 +1,29 @@
+// Apart from the main entry, because ajv is slow to load.
 import { Ajv } from "ajv";
 import type { Diagnostic } from "./diagnostics.ts";
+import { pluginSchema } from "./plugin-schema.ts";
 import { tableSchema } from "./table-schema.ts";
 
-export { tableSchema };
+export { pluginSchema, tableSchema };
 
-const matchesSchema = new Ajv({ allErrors: true }).compile(tableSchema);
+const ajv = new Ajv({ allErrors: true });
 
-/** Checks a stored table against the schema. Apart from the main entry, because ajv is slow to load. */
-export function validateTable(table: unknown): Diagnostic[] {
-  if (matchesSchema(table)) return [];
-  return (matchesSchema.errors ?? []).map((error) => ({
+function problems(schema: object, value: unknown, code: string, hint: string): Diagnostic[] {
+  if (ajv.validate(schema, value)) return [];
+  return (ajv.errors ?? []).map(({ instancePath, message }) => ({
     severity: "error",
-    code: "table-schema",
-    message: `${error.instancePath || "/"} ${error.message}`,
-    hint: "regenerate the table with `warpsmith learn`",
+    code,
+    message: `${instancePath || "/"} ${message}`,
+    hint,
   }));
+}
+
+/** Checks a stored table. Each message starts with a JSON path. */
+export function validateTable(table: unknown): Diagnostic[] {
+  return problems(tableSchema, table, "table-schema", "regenerate the table with `warpsmith learn`");
+}
+
+/** Checks a plugin's default export likewise. */
+export function validatePlugin(plugin: unknown): Diagnostic[] {
+  return problems(pluginSchema, plugin, "plugin-schema", "install the plugin again, or tell its author");
 }

@@ -5,5 +5,7 @@ export { type LearnOptions, learnTable } from "./learn-table.ts";
 export { openOracle } from "./open-oracle.ts";
 export type { Answer, Oracle } from "./oracle.ts";
 export { RealCode } from "./real-code.ts";
+export { tableFaults } from "./self-check.ts";
+export { type Bump, diffTables, type FormChange, largestBump } from "./table-diff.ts";
 export { serializeTable, storedTable } from "./table-edits.ts";
 export type { Word } from "./word.ts";

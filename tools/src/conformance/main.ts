@@ -6,7 +6,7 @@ import { corpusFolder, runTool, SetupError, TOOLKIT_VERSIONS, Toolkit, userPath 
 import { extract, patch, wholeDump } from "./containers.ts";
 import { cuasm } from "./cuasm.ts";
 import { kernelEdits, nvjpegEdits } from "./edits.ts";
-import { Product } from "./product.ts";
+import { importPlugin, Product } from "./product.ts";
 import { randomWords } from "./random-words.ts";
 import { kernels, npp, nppRoundTrips, nvjpeg } from "./real-code.ts";
 import type { Run, Suite } from "./run.ts";
@@ -43,6 +43,7 @@ Compares warpsmith with NVIDIA's tools, which it installs if they are missing. E
   --words N               random words for each opcode (default: 20)
   --examples N            misses to show of each kind (default: 5)
   --tables FOLDER         use these tables in place of the plugins' own
+  --plugin FOLDER         judge this plugin, in the nvjpeg, kernels, npp and random suites
   --cuasm FOLDER          CuAssembler's TestData, for the cuasm suite`;
 
 function count(text: string): number {
@@ -65,6 +66,7 @@ await runTool(async () => {
       words: { ...text, default: "20" },
       examples: { ...text, default: "5" },
       tables: text,
+      plugin: text,
       cuasm: text,
     },
   });
@@ -80,7 +82,10 @@ await runTool(async () => {
   const run: Run = {
     corpus,
     toolkits: versions.map((version) => new Toolkit(corpus, version)),
-    product: new Product(values.tables && userPath(values.tables)),
+    product: new Product(
+      values.tables && userPath(values.tables),
+      values.plugin ? await importPlugin(userPath(values.plugin)) : undefined,
+    ),
     seed: count(values.seed),
     targets: values.target?.split(","),
     cubins: values.cubins === undefined ? Infinity : count(values.cubins),

@@ -1,6 +1,7 @@
 import { type SpawnSyncReturns, spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import ampere from "@warpsmith/arch-ampere-ada-hopper";
 import blackwell from "@warpsmith/arch-blackwell";
 import maxwell from "@warpsmith/arch-maxwell-pascal";
@@ -80,17 +81,21 @@ export class TargetProduct {
 /** The only door from the judges to the code that they judge. */
 export class Product {
   readonly #tables: string | undefined;
+  readonly #plugins: readonly ArchPlugin[];
   readonly #targets = new Map<string, TargetProduct>();
 
-  /** `tables` is a folder whose tables replace the plugins' own. */
-  constructor(tables: string | undefined) {
+  /** `tables` is a folder whose tables replace the plugins' own. `plugin` comes before the official ones. */
+  constructor(tables: string | undefined, plugin?: ArchPlugin) {
     this.#tables = tables;
+    this.#plugins = plugin ? [plugin, ...PLUGINS] : PLUGINS;
   }
 
   async on(target: string): Promise<TargetProduct> {
     const known = this.#targets.get(target);
     if (known) return known;
-    const plugin = PLUGINS.find(({ architectures }) => architectures.some(({ name }) => name === target));
+    const plugin = this.#plugins.find(({ architectures }) =>
+      architectures.some(({ name }) => name === target),
+    );
     if (!plugin) throw new SetupError(`No plugin has the target ${target}.`);
     const loadTable: ArchPlugin["loadTable"] = async (name) => {
       const path = this.#tables && join(this.#tables, `${name}.json`);
@@ -106,6 +111,14 @@ export class Product {
     const env = { PATH: "", WARPSMITH_TABLES: this.#tables };
     return spawnSync(process.execPath, [WARPSMITH, ...args], { env, maxBuffer: 2 ** 31 });
   }
+}
+
+/** The built plugin in a package's folder. */
+export async function importPlugin(folder: string): Promise<ArchPlugin> {
+  const entry = join(folder, "dist", "index.js");
+  if (!existsSync(entry))
+    throw new SetupError(`${entry} is missing. Name the folder of a plugin, and build it first.`);
+  return (await import(pathToFileURL(entry).href)).default;
 }
 
 /** The first error, as one line. */

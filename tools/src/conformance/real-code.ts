@@ -5,7 +5,7 @@ import { assembleTexts } from "./raw-assembly.ts";
 import { cachedAnswer, type Run, type Suite, status } from "./run.ts";
 import { kernelSamples, librarySamples, NPP, NVJPEG, type Sample } from "./samples.ts";
 import { Scoreboard } from "./scoreboard.ts";
-import { hex, layoutOf, visibleBits } from "./words.ts";
+import { hex, type Layout, layoutOf, reuseFlags, visibleBits, type Word } from "./words.ts";
 
 const ROUND_TRIP_COLUMNS = ["cubins", "identical", ".inst"] as const;
 const COLUMNS = [
@@ -15,6 +15,7 @@ const COLUMNS = [
   "asm right",
   "refused",
   "warned",
+  "unprinted flag",
   "wrong",
 ] as const;
 type RoundTripBoard = Pick<Scoreboard<(typeof ROUND_TRIP_COLUMNS)[number]>, "row" | "example">;
@@ -51,6 +52,22 @@ function judgeRoundTrip(
   }
 }
 
+function missKind(
+  layout: Layout,
+  word: Word,
+  ours: Word | undefined,
+  text: string,
+  warning?: string,
+): (typeof COLUMNS)[number] {
+  if (ours === undefined) return "refused";
+  // ptxas sets a few reuse flags that NVIDIA's text does not show, so no assembler could restore them.
+  const flags = reuseFlags(layout, word);
+  const lacksOnlyFlags = (ours | flags) === word;
+  if (lacksOnlyFlags && flags.toString(2).split("1").length > text.split(".reuse").length)
+    return "unprinted flag";
+  return warning === undefined ? "wrong" : "warned";
+}
+
 /** Compares one function both ways. */
 function judgeFunction(
   sample: Sample,
@@ -82,7 +99,7 @@ function judgeFunction(
     if (ourWord !== undefined && visibleBits(layout, ourWord) === visibleBits(layout, word))
       row["asm right"]++;
     else {
-      const kind = ourWord === undefined ? "refused" : message === undefined ? "wrong" : "warned";
+      const kind = missKind(layout, word, ourWord, text, message);
       row[kind]++;
       miss(
         `asm ${kind}`,

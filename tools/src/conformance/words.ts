@@ -92,10 +92,14 @@ export function controlField(layout: Layout, word: Word): string {
   return `[B${waits}:R${read}:W${write}:${bits & 16 ? "-" : "Y"}:S${String(bits & 15).padStart(2, "0")}]`;
 }
 
+export function reuseFlags(layout: Layout, word: Word): Word {
+  return word & (0xfn << (layout.controlShift + REUSE_SHIFT));
+}
+
 /** Without the reuse flags that NVIDIA's text omits beside a yield. */
 export function visibleBits(layout: Layout, word: Word): Word {
   const hidden = layout === WIDE && ((word >> layout.controlShift) & NO_YIELD) === 0n;
-  return hidden ? word & ~(0xfn << (layout.controlShift + REUSE_SHIFT)) : word;
+  return hidden ? word ^ reuseFlags(layout, word) : word;
 }
 
 export function hex(word: Word): string {

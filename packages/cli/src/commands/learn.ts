@@ -18,7 +18,7 @@ import {
   storedTable,
 } from "@warpsmith/learn";
 import type { Context } from "../context.ts";
-import { errorCode, onFile } from "../errors.ts";
+import { onFile } from "../errors.ts";
 import { openInput } from "../input.ts";
 import { groupByFunction } from "../listing-input.ts";
 import { makeFolder, printError, writeOutput } from "../output.ts";
@@ -36,7 +36,7 @@ async function installedTable(plugin: ArchPlugin, target: string): Promise<Encod
   try {
     return (await loadTarget(plugin, target)).table;
   } catch (error) {
-    if (errorCode(error) === "ERR_MODULE_NOT_FOUND" || errorCode(error) === "ENOENT") return undefined;
+    if (error instanceof InputError && error.diagnostics[0].code === "table-missing") return undefined;
     throw error;
   }
 }

@@ -1,3 +1,4 @@
+import { Argument, Option } from "commander";
 import { archOption, type ContextOf, type Define, tablesOption } from "./options.ts";
 
 export function defineTableCommands(define: Define, contextOf: ContextOf): void {
@@ -14,9 +15,23 @@ export function defineTableCommands(define: Define, contextOf: ContextOf): void 
       (await import("../commands/explain.ts")).explain(words, options, contextOf(options)),
     );
 
-  define("plugins", "list the installed plugins and their targets", "plugins --json")
+  define(
+    "plugins",
+    "list the installed plugins and their targets, or test them",
+    "plugins --json",
+    "plugins --check --arch sm_89",
+  )
     .option("--json", "print JSON")
-    .action(async (options) => (await import("../commands/plugins.ts")).plugins(options, contextOf(options)));
+    .addOption(
+      new Option("--check", "validate each target, and round-trip each of its forms").conflicts("json"),
+    )
+    .addOption(archOption("check only this target").implies({ check: true }))
+    .addOption(tablesOption())
+    .action(async (options) =>
+      options.check
+        ? (await import("../commands/check-plugins.ts")).checkPlugins(options.arch, contextOf(options))
+        : (await import("../commands/plugins.ts")).plugins(options, contextOf(options)),
+    );
 
   define(
     "learn",
@@ -31,5 +46,32 @@ export function defineTableCommands(define: Define, contextOf: ContextOf): void 
     .addOption(tablesOption())
     .action(async (listings, options) =>
       (await import("../commands/learn.ts")).learn(listings, options, contextOf(options)),
+    );
+
+  define(
+    "diff-tables",
+    "list the forms that differ between two versions of a table, and the version bump that needs",
+    "diff-tables old/sm_86.json data/sm_86.json",
+    "diff-tables old data",
+  )
+    .argument("<old>", "a table, or a folder of them")
+    .argument("<new>", "likewise")
+    .option("--json", "print JSON")
+    .action(async (old, current, options) =>
+      (await import("../commands/diff-tables.ts")).compareTables(old, current, options, contextOf(options)),
+    );
+
+  define(
+    "completion",
+    "print a shell's completion script",
+    "completion bash > ~/.local/share/bash-completion/completions/warpsmith",
+  )
+    .addArgument(new Argument("<shell>").choices(["bash", "zsh", "fish"]))
+    .action(async (shell, options, { parent }) =>
+      (await import("../commands/completion.ts")).completion(
+        shell,
+        parent,
+        contextOf(options).plugins.targets,
+      ),
     );
 }
