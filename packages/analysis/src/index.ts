@@ -1,9 +1,21 @@
+export { type DrawOptions, toDot } from "./draw/dot.ts";
+export {
+  type DescribeOptions,
+  describeGraph,
+  type GraphBlock,
+  type GraphEdge,
+  type GraphLoop,
+  type KernelGraph,
+} from "./draw/kernel-graph.ts";
+export { toMermaid } from "./draw/mermaid.ts";
+export { type SvgOptions, toSvg } from "./draw/svg.ts";
 export { buildGraph, type GraphOptions, localSuccessors } from "./flow/graph.ts";
 export { Liveness } from "./flow/liveness.ts";
 export { findLoops, type Loop, loopDepths } from "./flow/loops.ts";
 export type { Jump, Transfers } from "./flow/transfers.ts";
 export { ALWAYS, NEVER } from "./program/facts.ts";
 export { flowHintsOf, programsOf } from "./program/from-cubin.ts";
+export { programOfListing } from "./program/from-listing.ts";
 export { type IndirectBranch, readIndirectBranches } from "./program/indirect-branches.ts";
 export { CodeProgram, type FlowHints } from "./program/program.ts";
 export { fileOf, REGISTER_BASE, REGISTER_LIMIT, registerName } from "./program/registers.ts";

@@ -1,0 +1,69 @@
+import { Assembler, type Codec, type ListedInstruction, RECORD_WORDS } from "@warpsmith/codec";
+import { type Diagnostic, InputError } from "@warpsmith/core";
+import { CodeProgram, type FlowHints } from "./program.ts";
+
+const TABLE = /\(\*"BRANCH_TARGETS ([^"]*)"\*\)/;
+const CONTROL = /\[B[\d-]{6}:[^\]]*\]/;
+
+function hintsOf(instructions: readonly ListedInstruction[], labels: ReadonlyMap<string, number>): FlowHints {
+  const indirectTargets = new Map<number, number[]>();
+  for (const { address, at } of instructions) {
+    const names = TABLE.exec(at.source ?? "")?.[1].split(",");
+    if (names)
+      indirectTargets.set(
+        address,
+        names.flatMap((name) => labels.get(name.trim()) ?? []),
+      );
+  }
+  // nvdisasm starts every other label with a dot.
+  const functions = [...labels].filter(([name]) => !name.startsWith("."));
+  return { indirectTargets, functions: new Map(functions.map(([name, offset]) => [offset, name])) };
+}
+
+/**
+ * One function of a listing. An instruction without its hex words is assembled from its text.
+ * `scheduled` tells whether the listing gave every control code.
+ */
+export function programOfListing(
+  codec: Codec,
+  instructions: readonly ListedInstruction[],
+): { program: CodeProgram; scheduled: boolean } {
+  const { frame } = codec;
+  const gap = instructions.findIndex(({ address }, index) => address !== frame.addressOf(index));
+  if (gap >= 0) {
+    throw new InputError({
+      code: "listing-incomplete",
+      message: `the instruction at 0x${frame.addressOf(gap).toString(16)} is missing before this one`,
+      hint: "give the function from its first instruction, with no line left out",
+      at: instructions[gap].at,
+    });
+  }
+  const labels = new Map(
+    instructions.flatMap(({ labels }, index) =>
+      labels.map((name) => [name, frame.entryAddressOf(index)] as const),
+    ),
+  );
+  const records = new Uint32Array(instructions.length * RECORD_WORDS);
+  const errors: Diagnostic[] = [];
+  let current = instructions[0];
+  const assembler = new Assembler(codec, {
+    mode: "raw",
+    report: (problem) => problem.severity === "error" && errors.push({ ...problem, at: current.at }),
+    // What a relocation fills in is zero in the word.
+    resolve: (name) => labels.get(name) ?? (name.startsWith(".L") ? undefined : 0),
+  });
+  let scheduled = true;
+  for (const [index, instruction] of instructions.entries()) {
+    const { record, control, text, at, address } = instruction;
+    current = instruction;
+    if (record && control) {
+      records.set(record, index * RECORD_WORDS);
+      continue;
+    }
+    const line = `${CONTROL.exec(at.source ?? "")?.[0] ?? ""} ${text} ;`;
+    scheduled &&= line.startsWith("[") || text.startsWith(".inst");
+    assembler.encode(line, 0, line.length, at.line, records, index, address);
+  }
+  if (errors.length > 0) throw new InputError(errors);
+  return { program: new CodeProgram(codec, records, hintsOf(instructions, labels)), scheduled };
+}

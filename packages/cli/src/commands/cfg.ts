@@ -1,0 +1,46 @@
+import { extname } from "node:path";
+import { describeGraph, type KernelGraph, toDot, toMermaid, toSvg } from "@warpsmith/analysis";
+import type { Context } from "../context.ts";
+import { loadGraphviz } from "../graphviz.ts";
+import { streamOutput } from "../output.ts";
+import { openProgram, type ProgramOptions, visitPrograms } from "../programs.ts";
+
+type Format = "mermaid" | "dot" | "svg" | "json";
+
+interface CfgOptions extends ProgramOptions {
+  readonly format?: Format;
+  readonly splitCalls?: boolean;
+  readonly liveness?: boolean;
+  readonly brief?: boolean;
+  readonly output?: string;
+}
+
+const BY_EXTENSION: Readonly<Record<string, Format>> = {
+  ".dot": "dot",
+  ".gv": "dot",
+  ".svg": "svg",
+  ".json": "json",
+};
+
+export async function cfg(file: string, options: CfgOptions, context: Context): Promise<void> {
+  const { output, brief } = options;
+  const format =
+    options.format ?? BY_EXTENSION[extname(output ?? "")] ?? (options.liveness ? "json" : "mermaid");
+  await streamOutput(output, async (write) => {
+    const graphs: KernelGraph[] = [];
+    let written = 0;
+    const read = await visitPrograms(file, options, context, (selected) => {
+      const described = describeGraph(selected.name, openProgram(selected, context), options);
+      const graph = { ...described, architecture: selected.target };
+      // A library's graphs are too many to hold.
+      if (format === "json") write(`${written++ === 0 ? "[" : ","}\n${JSON.stringify(graph)}`);
+      else graphs.push(graph);
+    });
+    if (written > 0) write("\n]\n");
+    if (!read) return false;
+    if (format === "mermaid") write(toMermaid(graphs, { brief }));
+    else if (format === "dot") write(toDot(graphs, { brief }));
+    else if (format === "svg") write(toSvg(graphs, { brief, layOut: await loadGraphviz() }));
+    return true;
+  });
+}
