@@ -60,7 +60,9 @@ class KernelCheck {
     }
     const offsets = code.derivedOffsets();
     for (const { name, flag } of kernel.entry ? code.codec.target.conventions.derivedAttributes : []) {
-      for (const offset of flag ? [] : (offsets.get(name) ?? [])) {
+      // NVIDIA's hand-written kernels have no such lists at all.
+      const hasList = attributes.some(({ id }) => infoKinds.of(id).name === name);
+      for (const offset of hasList && !flag ? (offsets.get(name) ?? []) : []) {
         if (!listed.has(`${name} ${offset}`))
           this.#fail("unlisted-offset", offset, `this instruction is missing from ${name}`);
       }

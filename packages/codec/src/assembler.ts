@@ -7,6 +7,7 @@ import type { Field } from "./field.ts";
 import type { Frame } from "./frame.ts";
 import { Annotations, describeBits } from "./hidden-bits.ts";
 import type { InstructionSet } from "./instruction-set.ts";
+import { KnownLines } from "./known-lines.ts";
 import { Mismatch } from "./mismatch.ts";
 import type { Form } from "./opcode.ts";
 import { OperandLoads } from "./operand-loads.ts";
@@ -35,6 +36,8 @@ interface Tables {
 }
 
 const [OPEN_SQUARE, OPEN_BRACE, CLOSE_BRACE, SEMICOLON, DOT] = Array.from("[{};.", (c) => c.charCodeAt(0));
+/** In a shorter text, remembering lines costs more than it saves. */
+const LONG_TEXT = 1 << 16;
 const RAW_WORD = /^\.inst\s+0x([0-9a-f]+)/i;
 
 /** Encodes lines of `[control] text ;`, and reports what is wrong with them. */
@@ -53,6 +56,9 @@ export class Assembler {
   private lineStart = 0;
   private lineEnd = 0;
   private failed = false;
+  private known: KnownLines | undefined;
+  /** Whether the same text would give the same bits anywhere, with no diagnostic and no other effect. */
+  private repeatable = false;
 
   constructor({ instructions, frame }: Tables, options: AssemblerOptions) {
     this.set = instructions;
@@ -80,7 +86,13 @@ export class Assembler {
     index: number,
     address: number,
   ): boolean {
+    if (source.length >= LONG_TEXT && this.known?.source !== source)
+      this.known = new KnownLines(source, this.set.control);
+    const known = source.length >= LONG_TEXT ? this.known : undefined;
+    if (known?.recall(start, end, records, index * RECORD_WORDS)) return true;
+
     this.scanner.open(source, end);
+    this.repeatable = true;
     this.line = line;
     this.lineStart = start;
     this.lineEnd = end;
@@ -89,6 +101,7 @@ export class Assembler {
     if (this.scanner.peek(first) === DOT) this.rawWord(first, index);
     else this.instruction(first, address);
     if (this.failed) return false;
+    if (this.repeatable) known?.remember(this.encoder.bits);
     for (let word = 0; word < RECORD_WORDS; word++)
       records[index * RECORD_WORDS + word] = this.encoder.bits[word];
     return true;
@@ -137,7 +150,10 @@ export class Assembler {
     this.checkControl(control, opensPair, first);
     this.set.control.write(encoder.bits, 0, control);
     if (this.hiddenBits(operandsEnd, recipe.variant)) this.expectEnd(this.annotations.end);
-    this.loads.note(form, encoder.bits, this.line);
+    const loads = this.loads.note(form, encoder.bits, this.line);
+    const setsControl =
+      this.annotations.hasBits && overlaps(this.annotations.bitsMask, this.set.control.mask);
+    if (loads || setsControl || opensPair || form.hasTarget) this.repeatable = false;
   }
 
   private rawWord(first: number, index: number): void {
@@ -180,6 +196,7 @@ export class Assembler {
     let resolved = true;
     for (let index = 0; index < scanner.count; index++) {
       if (scanner.literal[index] !== Literal.symbol) continue;
+      this.repeatable = false;
       const text = scanner.valueText(index);
       const expression = text[0] === "`" ? text.slice(2, -1).trim() : text;
       const value = this.options.resolve?.(expression);
@@ -330,6 +347,7 @@ export class Assembler {
       source: source.slice(lineStart, this.lineEnd),
     };
     this.failed ||= severity === "error";
+    this.repeatable = false;
     this.options.report({ severity, code, message, hint, at });
   }
 }

@@ -51,7 +51,7 @@ export class Annotations {
     bits: Uint32Array,
     recordBits: number,
   ): Problem | undefined {
-    this.named.length = 0;
+    if (this.named.length > 0) this.named.length = 0;
     if (this.hasBits) this.bitsMask.fill(0);
     this.hasBits = false;
     this.start = from;

@@ -38,14 +38,19 @@ export class OperandLoads {
     for (const loader of this.loaders) loader.last = undefined;
   }
 
-  note(form: Form, bits: Uint32Array, line: number): void {
-    for (const loader of this.loaders) {
+  /** Returns whether the instruction is such a load. */
+  note(form: Form, bits: Uint32Array, line: number): boolean {
+    for (let at = 0; at < this.loaders.length; at++) {
+      const loader = this.loaders[at];
       if (loader.form !== form) continue;
       const register = loader.field.read(bits, 0, 0);
       loader.field.write(loader.bits, 0, 0, register, 0);
       this.set.control.write(loader.bits, 0, this.set.control.read(bits, 0));
-      if (sameRecord(loader.bits, 0, bits, 0)) loader.last = { register, line };
+      if (!sameRecord(loader.bits, 0, bits, 0)) continue;
+      loader.last = { register, line };
+      return true;
     }
+    return false;
   }
 
   /** Without a `line`, nothing has loaded it and the register is only the usual one. */

@@ -1,4 +1,4 @@
-import { ByteReader, type ByteWriter, damaged, viewOf } from "./bytes.ts";
+import { ByteReader, type ByteWriter, damaged } from "./bytes.ts";
 import type { Section } from "./elf.ts";
 
 export const AttributeFormat = { flag: 1, byte: 2, half: 3, payload: 4 } as const;
@@ -31,6 +31,29 @@ export function writeAttribute(writer: ByteWriter, { format, id, value, payload 
 }
 
 export function wordsOf(bytes: Uint8Array): number[] {
-  const view = viewOf(bytes);
-  return Array.from({ length: bytes.length >> 2 }, (_, index) => view.getUint32(index * 4, true));
+  const words: number[] = [];
+  for (let at = 0; at + 4 <= bytes.length; at += 4)
+    words.push((bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)) >>> 0);
+  return words;
+}
+
+export interface IndirectBranch {
+  readonly offset: number;
+  /** 1 marks a call through a pointer. */
+  readonly flags: number;
+  readonly targets: readonly number[];
+}
+
+/** The elements of INDIRECT_BRANCH_TARGETS. Undefined if the words do not have that shape. */
+export function readIndirectBranches(payload: readonly number[]): IndirectBranch[] | undefined {
+  const branches: IndirectBranch[] = [];
+  for (let at = 0; at < payload.length; at += 3 + payload[at + 2]) {
+    if (!(at + 3 + payload[at + 2] <= payload.length)) return undefined;
+    branches.push({
+      offset: payload[at],
+      flags: payload[at + 1],
+      targets: payload.slice(at + 3, at + 3 + payload[at + 2]),
+    });
+  }
+  return branches;
 }

@@ -34,7 +34,10 @@ export function textOfBytes(bytes: Uint8Array): string {
   let high = 0;
   for (let at = 0; at < bytes.length; at++) high |= bytes[at];
   if (high < 0x80) return ascii.decode(bytes);
-  return Array.from(bytes, (byte) => String.fromCharCode(byte)).join("");
+  let text = "";
+  for (let at = 0; at < bytes.length; at += 4096)
+    text += String.fromCharCode(...bytes.subarray(at, at + 4096));
+  return text;
 }
 
 export function bytesOfText(text: string): Uint8Array {
@@ -119,19 +122,19 @@ export class ByteReader {
   }
 }
 
+const NO_BYTES = new Uint8Array(0);
+
 /** A growing little-endian buffer. Negative numbers are stored in two's complement. */
 export class ByteWriter {
   length = 0;
-  #bytes = new Uint8Array(64);
-  #view = viewOf(this.#bytes);
+  #bytes = NO_BYTES;
 
   /** Appends zeros and returns where they start. */
   zeros(count: number): number {
     if (this.length + count > this.#bytes.length) {
-      const larger = new Uint8Array(Math.max(this.length + count, this.#bytes.length * 2));
+      const larger = new Uint8Array(Math.max(this.length + count, this.#bytes.length * 2, 64));
       larger.set(this.#bytes);
       this.#bytes = larger;
-      this.#view = viewOf(larger);
     }
     this.length += count;
     return this.length - count;
@@ -144,10 +147,11 @@ export class ByteWriter {
   }
 
   set(at: number, width: number, value: number | bigint): this {
-    if (width === 8) this.#view.setBigUint64(at, BigInt(value), true);
-    else if (width === 4) this.#view.setUint32(at, Number(value), true);
-    else if (width === 2) this.#view.setUint16(at, Number(value), true);
-    else this.#view.setUint8(at, Number(value));
+    const low = typeof value === "bigint" ? Number(BigInt.asUintN(32, value)) : value;
+    const high =
+      typeof value === "bigint" ? Number(BigInt.asUintN(32, value >> 32n)) : Math.floor(value / 2 ** 32);
+    for (let byte = 0; byte < width; byte++)
+      this.#bytes[at + byte] = (byte < 4 ? low : high) >>> ((byte & 3) * 8);
     return this;
   }
 
@@ -168,7 +172,9 @@ export class ByteWriter {
   }
 
   string(text: string): this {
-    return this.bytes(bytesOfText(text)).u8(0);
+    const start = this.zeros(text.length + 1);
+    for (let at = 0; at < text.length; at++) this.#bytes[start + at] = text.charCodeAt(at);
+    return this;
   }
 
   leb128(value: number, signed = false): this {
@@ -183,6 +189,7 @@ export class ByteWriter {
   }
 
   finish(): Uint8Array {
-    return this.#bytes.subarray(0, this.length);
+    // For a small array, a copy costs less than a view.
+    return this.length <= 64 ? this.#bytes.slice(0, this.length) : this.#bytes.subarray(0, this.length);
   }
 }

@@ -15,5 +15,6 @@ export { imageOf } from "./elf-layout.ts";
 export type { ElfImage, Part, Placement, SectionImage, SegmentImage } from "./elf-writer.ts";
 export { writeElf } from "./elf-writer.ts";
 export { AttributeId, companionSections, isCode } from "./kernels.ts";
+export { Limits } from "./limits.ts";
 export * from "./relocations.ts";
 export * from "./symbols.ts";

@@ -4,11 +4,11 @@ import {
   AttributeId,
   companionSections,
   readAttributes,
+  readIndirectBranches,
   SectionType,
   SymbolType,
   wordsOf,
 } from "@warpsmith/cubin/format";
-import { readIndirectBranches } from "./indirect-branches.ts";
 import { CodeProgram, type FlowHints } from "./program.ts";
 
 /** Jump tables and subroutines, by the index of their code section. */

@@ -1,5 +1,5 @@
 import { InputError } from "@warpsmith/core";
-import { ByteWriter, writeAttribute } from "@warpsmith/cubin/format";
+import { ByteWriter, hasFileBytes, writeAttribute } from "@warpsmith/cubin/format";
 import { writeAdvance, writeRow } from "../facts/line-program.ts";
 import { readHex } from "../syntax/hex.ts";
 import { type Argument, LABEL, type Line } from "../syntax/line.ts";
@@ -7,9 +7,10 @@ import { isRemoved, nameOf, spell } from "../syntax/names.ts";
 import { type Problems, suggest } from "../syntax/problems.ts";
 import { MARK_PREFIX } from "../syntax/vocabulary.ts";
 import type { AttributeWriter } from "./attributes.ts";
+import type { Budget } from "./budget.ts";
 import type { Kernel } from "./kernel.ts";
 import { evaluate, fitted, type Scope, valuesOf } from "./scope.ts";
-import { MAX_FILE_BYTES, type OutputSection } from "./sections.ts";
+import type { OutputSection } from "./sections.ts";
 
 const ADVANCE_LOC4 = 4;
 /** The code alignment of ptxas's frame descriptions. */
@@ -18,6 +19,7 @@ export const FRAME_STEP_BYTES = 4;
 export interface ContentsContext {
   readonly kernels: ReadonlyMap<string, Kernel>;
   readonly problems: Problems;
+  readonly budget: Budget;
   /** Directives that need the file's tables: `.pair`, `.entry` and `.relocation`. */
   readonly linked: Readonly<Record<string, (line: Line, contents: Contents) => void>>;
 }
@@ -38,6 +40,8 @@ export class Contents {
   #kernel: Kernel | undefined;
   /** The code address that debug data has reached. */
   #address = 0;
+  /** The size of a section that has no bytes in the file. */
+  #reserved = 0;
 
   constructor(section: OutputSection, context: ContentsContext) {
     this.section = section;
@@ -53,79 +57,96 @@ export class Contents {
     };
   }
 
+  get size(): number {
+    return this.writer.length + this.#reserved;
+  }
+
   write(lines: readonly Line[], attributes: AttributeWriter): void {
-    const { problems, linked } = this.#context;
+    const { problems } = this.#context;
     for (let position = 0; position < lines.length; position++) {
-      const line = lines[position];
-      const { directive } = line;
+      const { directive } = lines[position];
       this.written ||= directive !== ".symbol" && directive !== LABEL;
-      problems.attempt(() => {
-        if (Object.hasOwn(this.#directives, directive)) this.#directives[directive](line);
-        else if (Object.hasOwn(linked, directive)) linked[directive](line, this);
-        else if (directive === ".piece") position = this.#openPiece(lines, position);
-        else if (directive === ".attribute") {
-          for (const record of attributes.recordsAt(position)) writeAttribute(this.writer, record);
-        } else if (
-          directive !== ".element" ||
-          ![".attribute", ".element"].includes(lines[position - 1]?.directive)
-        ) {
-          const known = [
-            ...Object.keys(this.#directives),
-            ...Object.keys(linked),
-            ".piece",
-            ".attribute",
-            ".section",
-          ];
-          throw line.error(
-            "unknown-directive",
-            `${line.word} cannot stand here, in section ${spell(this.section.key)}`,
-            suggest(directive, known, "a kernel's own directives go before its first .section"),
-          );
-        }
-      });
+      position = problems.attempt(() => this.#writeLine(lines, position, attributes)) ?? position;
     }
     for (const finish of this.#deferred) problems.attempt(finish);
   }
 
-  readonly #directives: Readonly<Record<string, (line: Line) => unknown>> = {
-    [LABEL]: (line) => {
-      if (this.#labels.has(line.word))
-        throw line.error(
-          "duplicate-label",
-          `${line.word} is already defined in this section`,
-          "choose another name",
-        );
-      this.#labels.set(line.word, this.writer.length);
-    },
-    ".symbol": (line) => this.positions.set(line, this.writer.length),
-    ".hex": (line) => this.#hex(line),
-    ".zero": (line) =>
-      this.writer.zeros(line.read("BYTES", 1).values[0].number(MAX_FILE_BYTES - this.writer.length)),
-    ".byte": (line) => this.#words(line, 1),
-    ".short": (line) => this.#words(line, 2),
-    ".word": (line) => this.#words(line, 4),
-    ".quad": (line) => this.#words(line, 8),
-    ".string": (line) => {
+  /** Returns the last line that it has dealt with. */
+  #writeLine(lines: readonly Line[], position: number, attributes: AttributeWriter): number {
+    const line = lines[position];
+    const { directive } = line;
+    const { linked } = this.#context;
+    if (Object.hasOwn(Contents.#directives, directive)) Contents.#directives[directive](this, line);
+    else if (Object.hasOwn(linked, directive)) linked[directive](line, this);
+    else if (directive === ".piece") return this.#openPiece(lines, position);
+    else if (directive === ".attribute") {
+      for (const record of attributes.recordsAt(position)) writeAttribute(this.writer, record);
+    } else if (
+      directive !== ".element" ||
+      ![".attribute", ".element"].includes(lines[position - 1]?.directive)
+    ) {
+      const known = [
+        ...Object.keys({ ...Contents.#directives, ...linked }),
+        ".piece",
+        ".attribute",
+        ".section",
+      ];
+      throw line.error(
+        "unknown-directive",
+        `${line.word} cannot stand here, in section ${spell(this.section.key)}`,
+        suggest(directive, known, "a kernel's own directives go before its first .section"),
+      );
+    }
+    if (this.writer.length === 0 || hasFileBytes(this.section.type)) return position;
+    const message = `${spell(this.section.key)} has a size but no bytes in the file`;
+    throw line.error("data-in-empty", message, "use .zero here, or put initialised data in .nv.global.init");
+  }
+
+  static readonly #directives: Readonly<Record<string, (contents: Contents, line: Line) => unknown>> = {
+    [LABEL]: (contents, line) => contents.#label(line),
+    ".symbol": (contents, line) => contents.positions.set(line, contents.size),
+    ".hex": (contents, line) => contents.#hex(line),
+    ".zero": (contents, line) => contents.#zeros(line.read("BYTES", 1).values[0]),
+    ".byte": (contents, line) => contents.#words(line, 1),
+    ".short": (contents, line) => contents.#words(line, 2),
+    ".word": (contents, line) => contents.#words(line, 4),
+    ".quad": (contents, line) => contents.#words(line, 8),
+    ".string": ({ writer }, line) => {
       for (const value of line.read('"TEXT", …', 1, Infinity).values) {
-        if (!isRemoved(value.name())) this.writer.string(nameOf(value.name()));
+        if (!isRemoved(value.name())) writer.string(nameOf(value.name()));
       }
     },
-    ".endpiece": () => {
-      this.#kernel = this.section.kernel;
+    ".endpiece": (contents) => {
+      contents.#kernel = contents.section.kernel;
     },
-    ".from": (line) => this.#moveTo(line.read("LABEL", 1).values[0]),
-    ".step": (line) => {
+    ".from": (contents, line) => contents.#moveTo(line.read("LABEL", 1).values[0]),
+    ".step": (contents, line) => {
       // Steps wrap around, which is how ptxas goes backwards.
-      this.writer
-        .u8(ADVANCE_LOC4)
-        .u32((this.#moveTo(line.read("LABEL", 1).values[0]) >>> 0) / FRAME_STEP_BYTES);
+      const distance = contents.#moveTo(line.read("LABEL", 1).values[0]) >>> 0;
+      contents.writer.u8(ADVANCE_LOC4).u32(distance / FRAME_STEP_BYTES);
     },
-    ".advance": (line) => writeAdvance(this.writer, this.#advanceTo(line.read("LABEL", 1).values[0])),
-    ".row": (line) => {
+    ".advance": (contents, line) =>
+      writeAdvance(contents.writer, contents.#advanceTo(line.read("LABEL", 1).values[0])),
+    ".row": (contents, line) => {
       const [place, lines] = line.read("LABEL, LINES", 2).values;
-      writeRow(this.writer, this.#advanceTo(place), lines.number(0xffffffff, -0xffffffff));
+      writeRow(contents.writer, contents.#advanceTo(place), lines.number(0xffffffff, -0xffffffff));
     },
   };
+
+  #label(line: Line): void {
+    if (this.#labels.has(line.word))
+      throw line.error(
+        "duplicate-label",
+        `${line.word} is already defined in this section`,
+        "choose another name",
+      );
+    this.#labels.set(line.word, this.size);
+  }
+
+  #zeros(count: Argument): void {
+    if (hasFileBytes(this.section.type)) this.writer.zeros(this.#context.budget.spend(count));
+    else this.#reserved += count.number(Number.MAX_SAFE_INTEGER - this.#reserved);
+  }
 
   #hex(line: Line): void {
     for (let at = line.end; at < line.source.length; ) {

@@ -101,6 +101,7 @@ export class Kernel {
       if (!suffix) return [frame.entryAddressOf(label)];
       return suffix === "exact" ? [frame.addressOf(label)] : undefined;
     }
+    if (name === ".start" && suffix === "exact") return [frame.addressOf(0)];
     if (suffix && suffix !== "after") return undefined;
     const marked = this.marks.get(name);
     if (marked || suffix)

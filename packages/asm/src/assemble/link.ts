@@ -64,6 +64,7 @@ export class Linker {
     this.symbols = new SymbolTable(module, this.sections, added, problems);
     this.#context = {
       kernels: module.kernels,
+      budget: this.sections.budget,
       problems,
       linked: {
         ".entry": (line, contents) => {
@@ -260,7 +261,7 @@ export class Linker {
         shared.reserved ?? (module.relocatable ? 0 : module.codec.target.conventions.reservedShared);
       return { data: NOTHING, size: shared.size + reserved, align: shared.align };
     }
-    if (contents.written) return { data: contents.writer.finish() };
+    if (contents.written) return { data: contents.writer.finish(), size: contents.size };
     const bank = this.#ownerOf(section, Prefix.parameters);
     if (bank) return { data: new Uint8Array(bank.parameterBase + parameterBytes(bank.parameters)) };
     if (section.type === SectionType.symtab_shndx) {
@@ -305,7 +306,9 @@ export class Linker {
       size,
       link: this.#linked(section, "link"),
       info,
-      align: options.align?.number(MAX_ALIGNMENT) ?? align,
+      align: options.align
+        ? this.sections.budget.spend(options.align, options.align.number(MAX_ALIGNMENT))
+        : align,
       entrySize: options.entsize?.number(Number.MAX_SAFE_INTEGER) ?? standard.entsize,
       data: hasFileBytes(type) ? data : NOTHING,
     };

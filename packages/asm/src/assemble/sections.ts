@@ -1,4 +1,5 @@
 import {
+  Limits,
   type Part,
   type Placement,
   SectionFlag,
@@ -17,11 +18,10 @@ import type { Argument, Arguments } from "../syntax/line.ts";
 import { isRemoved } from "../syntax/names.ts";
 import type { Problems } from "../syntax/problems.ts";
 import { SEGMENT_TYPES, TablePart } from "../syntax/vocabulary.ts";
+import { Budget } from "./budget.ts";
 import { PLACE_USAGE } from "./defaults.ts";
 import type { Module, SectionSource } from "./module.ts";
 
-/** Far above any real cubin. */
-export const MAX_FILE_BYTES = 2 ** 30;
 const SEGMENT_USAGE =
   "TYPE [flags=N] [covers=CLASS+…] [first=S] [last=S] [align=N] [address=N] [physical=N] [offset=N] [filesize=N] [memsize=N]";
 const COVERS = ["constants", "code", "data", "parameters", "table"];
@@ -50,6 +50,7 @@ export class SectionTable {
   /** By number, from 1. */
   readonly list: OutputSection[];
   readonly byKey = new Map<string, OutputSection>();
+  readonly budget: Budget = new Budget();
   readonly #slots: Slot[] = [];
   readonly #module: Module;
   readonly #problems: Problems;
@@ -140,7 +141,7 @@ export class SectionTable {
   #placements(slot: Slot, hasBytes: (section: OutputSection) => boolean): Placement[] {
     const { gap, filler, offset, at } = slot.place ?? {};
     const before: Placement[] = [];
-    if (gap) before.push({ filler: new Uint8Array(gap.number(MAX_FILE_BYTES / 64)) });
+    if (gap) before.push({ filler: new Uint8Array(this.budget.spend(gap)) });
     if (filler) before.push({ filler: bytesOfArgument(filler) });
     const part = "key" in slot ? slot.index : slot.table;
     if (part === "end") return before;
@@ -151,7 +152,7 @@ export class SectionTable {
     const fixed = at ?? offset;
     if (!fixed || !empty) return [...before, { part }];
     return [
-      { part, offset: fixed.number(Number.MAX_SAFE_INTEGER, -MAX_FILE_BYTES), fromStart: fixed === at },
+      { part, offset: fixed.number(Number.MAX_SAFE_INTEGER, -Limits.cubinBytes), fromStart: fixed === at },
     ];
   }
 

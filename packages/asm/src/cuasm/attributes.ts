@@ -1,5 +1,12 @@
-import { type Attribute, ByteWriter, readAttributes, wordsOf, writeAttribute } from "@warpsmith/cubin/format";
-import { INDIRECT_BRANCHES, infoKinds, readIndirectBranches } from "../facts/attribute-kinds.ts";
+import {
+  type Attribute,
+  ByteWriter,
+  readAttributes,
+  readIndirectBranches,
+  wordsOf,
+  writeAttribute,
+} from "@warpsmith/cubin/format";
+import { INDIRECT_BRANCHES, infoKinds } from "../facts/attribute-kinds.ts";
 import type { Code } from "../facts/code.ts";
 import { recordOf } from "../facts/derived-attributes.ts";
 import { type CuasmSection, Mistake } from "./document.ts";

@@ -1,10 +1,5 @@
-import { type Attribute, AttributeFormat, hex, wordsOf } from "@warpsmith/cubin/format";
-import {
-  type AttributeKind,
-  INDIRECT_BRANCHES,
-  layoutOf,
-  readIndirectBranches,
-} from "../facts/attribute-kinds.ts";
+import { type Attribute, AttributeFormat, hex, readIndirectBranches, wordsOf } from "@warpsmith/cubin/format";
+import { type AttributeKind, INDIRECT_BRANCHES, layoutOf } from "../facts/attribute-kinds.ts";
 import { hexOf } from "../syntax/hex.ts";
 import type { FileView, KernelView } from "./file-view.ts";
 

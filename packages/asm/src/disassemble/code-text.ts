@@ -7,6 +7,7 @@ import type { AddressSite } from "../facts/code-addresses.ts";
 import { findJumpTables } from "../facts/kernel-file.ts";
 import { classOf } from "../facts/standard-sections.ts";
 import type { FileView, KernelView } from "./file-view.ts";
+import { LinePrinter } from "./line-printer.ts";
 
 const COMMENT_COLUMN = 76;
 
@@ -35,6 +36,12 @@ export class CodeText {
       labels.pin(
         [code.addressOf(index)],
         "it is a call, and the instruction that loads its return address (the mark with @after) is not known",
+      );
+    }
+    for (const index of addresses.doubtful) {
+      labels.caution(
+        `the number in the instruction marked ${labels.mark(code.addressOf(index))} equals a return address, and was taken for a constant`,
+        "if it is an address, write the call's mark with @after there",
       );
     }
     this.#jumpTables();
@@ -149,6 +156,7 @@ export class CodeText {
     output?: { report: Report; comment?: (index: number) => string | undefined },
   ): Iterable<string> {
     const { code, labels, kernel } = this.#kernel;
+    const printer = LinePrinter.of(code.codec);
     const bare: number[] = [];
     for (let index = 0; index < count; index++) {
       if (subroutineLines.has(index)) yield `\n${subroutineLines.get(index)}`;
@@ -156,7 +164,7 @@ export class CodeText {
       const operands = this.#operands.get(index);
       const { text, raw } =
         output || operands
-          ? code.codec.editableLine(code.records, index, code.addressOf(index), operands)
+          ? printer.line(code.records, index, operands)
           : { text: ORIGINAL_INSTRUCTION, raw: false };
       if (raw) bare.push(index);
       const line = `    ${text}${labels.marked.has(index) ? `${raw ? " ;" : ""} .at ${labels.markName(index)}` : ""}`;

@@ -201,7 +201,10 @@ export class KernelHead {
     }
     return others.reverse().map(({ index, value, size }) => {
       const [start, stop] = [value, value + size].map((address) =>
-        labels.orNumber(labels.position(Number(address)), Number(address), "a symbol"),
+        // Hand-written kernels start at their first instruction's own address, after the control word.
+        address > 0n && Number(address) === code.addressOf(0)
+          ? ".start@exact"
+          : labels.orNumber(labels.position(Number(address)), Number(address), "a symbol"),
       );
       return symbolLine(
         view,

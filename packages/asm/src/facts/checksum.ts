@@ -3,11 +3,12 @@ import { viewOf } from "@warpsmith/cubin/format";
 /** 64 bits that tell whether bytes were edited. Not a defence against anyone who means to fool it. */
 export function checksum(bytes: Uint8Array): bigint {
   const view = viewOf(bytes);
-  let [low, high] = [bytes.length, 0x6a09e667];
-  for (let at = 0; at < bytes.length; ) {
-    const whole = at + 4 <= bytes.length;
-    const word = whole ? view.getInt32(at, true) : bytes[at];
-    at += whole ? 4 : 1;
+  const words = bytes.length >> 2;
+  const steps = words + (bytes.length & 3);
+  let low = bytes.length;
+  let high = 0x6a09e667;
+  for (let step = 0; step < steps; step++) {
+    const word = step < words ? view.getInt32(step * 4, true) : bytes[words * 3 + step];
     low = Math.imul(low ^ word, 0x9e3779b1);
     low ^= low >>> 15;
     high = Math.imul((high + word + low) | 0, 0x85ebca6b);

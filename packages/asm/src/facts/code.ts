@@ -1,6 +1,6 @@
 import { Assembler, type Codec, RECORD_WORDS } from "@warpsmith/codec";
-import type { CodeConventions, DerivedAttribute, InstructionRole, Operand, Value } from "@warpsmith/core";
-import { alignUp } from "@warpsmith/cubin/format";
+import type { CodeConventions, DerivedAttribute, InstructionRole, Operand } from "@warpsmith/core";
+import { alignUp, hex } from "@warpsmith/cubin/format";
 
 const MAX_BARRIERS = 16;
 const WIDEST_ALIGNED = 4;
@@ -17,11 +17,6 @@ export interface Resources {
 }
 
 const traitsByCodec = new WeakMap<Codec, Map<string | undefined, Traits>>();
-
-function valuesIn(operand: Operand): readonly Value[] {
-  if (operand.kind === "name") return [];
-  return operand.kind === "memory" ? operand.brackets.flat() : [operand];
-}
 
 /** One code section's instructions, seen through the plugin's conventions. */
 export class Code {
@@ -110,15 +105,16 @@ export class Code {
   highestRegister(cautious: boolean): number {
     let highest = -1;
     for (let index = 0; index < this.count; index++) {
-      const own = this.codec.highestRegister(this.records, index);
-      highest = Math.max(highest, own);
-      if (!cautious || own + WIDEST_ALIGNED - 1 <= highest) continue;
-      for (const value of this.operands(index).flatMap(valuesIn)) {
-        if (value.kind !== "register" || value.file !== "R" || value.constant || value.access) continue;
-        highest = Math.max(
-          highest,
-          value.index + Math.min(value.index & -value.index || WIDEST_ALIGNED, WIDEST_ALIGNED) - 1,
-        );
+      const base = index * RECORD_WORDS;
+      const variant = this.codec.instructions.fullVariantOf(this.records, base);
+      for (let position = 0; variant !== null && position < variant.fields.length; position++) {
+        const field = variant.fields[position];
+        const register = field.file === "R" ? field.read(this.records, base, 0) : field.constantIndex;
+        if (register === field.constantIndex) continue;
+        const access = variant.access[position];
+        const guessed =
+          cautious && !access ? Math.min(register & -register || WIDEST_ALIGNED, WIDEST_ALIGNED) : 1;
+        highest = Math.max(highest, register + (access?.width || guessed) - 1);
       }
     }
     return highest;
@@ -165,12 +161,16 @@ export function paddedCount({ frame }: Codec, count: number, { minimum, multiple
   return (alignUp(frame.sizeOf(count + minimum), multiple) / frame.granule) * frame.perGranule;
 }
 
-/** Encodes one of the plugin's own lines. Undefined if its tables lack the instruction. */
+const plainAssemblers = new WeakMap<Codec, Assembler>();
+
+/** Encodes one of the plugin's own lines, in which any label means the line itself. Undefined if it is refused. */
 export function conventionalRecord(codec: Codec, line: string, index = 0): Uint32Array | undefined {
+  const assembler = plainAssemblers.get(codec) ?? new Assembler(codec, { mode: "file", report: () => {} });
+  plainAssemblers.set(codec, assembler);
+  const text = line.replace(/`\([^)]*\)/, hex(codec.frame.entryAddressOf(index)));
   const record = new Uint32Array(RECORD_WORDS);
-  const resolve = (): number => codec.frame.entryAddressOf(index);
-  const assembler = new Assembler(codec, { mode: "file", report: () => {}, resolve });
-  return assembler.encode(line, 0, line.length, 1, record, 0, codec.frame.addressOf(index))
+  assembler.beginKernel();
+  return assembler.encode(text, 0, text.length, 1, record, 0, codec.frame.addressOf(index))
     ? record
     : undefined;
 }

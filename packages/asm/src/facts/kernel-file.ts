@@ -4,21 +4,18 @@ import { type Cubin, type ElfSymbol, type Kernel, listKernels, type Section } fr
 import {
   type Attribute,
   companionSections,
+  type IndirectBranch,
   isRelocationTable,
   type Relocation,
   readAttributes,
+  readIndirectBranches,
   readRelocations,
   SectionFlag,
   SectionType,
   SymbolType,
   wordsOf,
 } from "@warpsmith/cubin/format";
-import {
-  INDIRECT_BRANCHES,
-  type IndirectBranch,
-  infoKinds,
-  readIndirectBranches,
-} from "./attribute-kinds.ts";
+import { INDIRECT_BRANCHES, infoKinds } from "./attribute-kinds.ts";
 import { Code } from "./code.ts";
 import { type CodeAddresses, findCodeAddresses } from "./code-addresses.ts";
 import { classOf, Prefix } from "./standard-sections.ts";

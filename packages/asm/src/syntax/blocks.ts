@@ -12,7 +12,7 @@ export interface Block {
   readonly instructions: number[];
 }
 
-const [QUOTE, STAR, DOT, SLASH, SEMICOLON, OPEN_SQUARE, BACKSLASH] = Array.from('"*./;[\\', (c) =>
+const [SPACE, QUOTE, STAR, DOT, SLASH, SEMICOLON, OPEN_SQUARE, BACKSLASH] = Array.from(' "*./;[\\', (c) =>
   c.charCodeAt(0),
 );
 const HEADS = [".kernel", ".function", ".module"];
@@ -33,6 +33,7 @@ class Splitter {
   #lineStart = 0;
   #lineEnd = 0;
   #nextSlash = -1;
+  #nextQuote = -1;
   /** Where the block comment that is still open began. */
   #comment: Line | undefined;
 
@@ -60,10 +61,29 @@ class Splitter {
       const plain = this.#nextSlash >= end && !this.#comment;
       if (plain && text.charCodeAt(first) === OPEN_SQUARE && text.charCodeAt(end - 1) === SEMICOLON) {
         this.#block.instructions.push(first, end, this.#number);
-      } else if (first < end) this.#statements(first, end, plain);
+      } else if (first < end && !this.#commented(first, end)) this.#statements(first, end, plain);
     }
     if (this.#comment)
       this.#problems.add(this.#comment.error("syntax", "this comment has no end", "close it with */"));
+  }
+
+  /** Takes the line if it is an instruction, its semicolon and a `//` comment, as `dis` writes many. */
+  #commented(first: number, end: number): boolean {
+    const text = this.#text;
+    const slash = this.#nextSlash;
+    if (this.#comment || slash >= end || text.charCodeAt(first) !== OPEN_SQUARE) return false;
+    if (this.#nextQuote < first) this.#nextQuote = text.indexOf('"', first) >>> 0;
+    let last = slash;
+    while (text.charCodeAt(last - 1) === SPACE) last--;
+    if (
+      text.charCodeAt(slash + 1) !== SLASH ||
+      this.#nextQuote < slash ||
+      text.charCodeAt(last - 1) !== SEMICOLON ||
+      text.indexOf(";", first) !== last - 1
+    )
+      return false;
+    this.#block.instructions.push(first, last, this.#number);
+    return true;
   }
 
   /** The next character that is neither blank nor in a comment, or `end`. */

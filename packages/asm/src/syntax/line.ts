@@ -16,9 +16,11 @@ export interface Term {
   readonly suffix?: string;
 }
 
-const NUMBER = /(0x[0-9a-f]+|\d+)(?![\w.$])/iy;
-const NAME_PART = /([\w.$]+)|"((?:[^"\\]|\\.)*)"|\{(\w*)\}|#(\d+)/y;
-const BLANKS = /(?:\s|\/\*.*?\*\/|\/[/*].*)*/y;
+const NUMBER = /(?:0x[0-9a-f]+|\d+)(?![\w.$])/iy;
+const MAX_DIGITS = 64;
+const BARE_PART = /[\w.$]+/y;
+const MARKED_PART = /\{\w*\}|#\d{1,9}/y;
+const BLANK = /\s+|\/\*.*?\*\/|\/[/*].*/sy;
 const OPTION = /([a-z_]+)\s*=\s*/iy;
 const SUFFIX = /@(\w+)/y;
 const ESCAPES: Readonly<Record<string, string>> = { n: "\n", t: "\t", 0: "\0" };
@@ -61,7 +63,7 @@ export class Argument {
   }
 
   name(): string {
-    const [{ value, negative, scope, suffix }] = this.terms;
+    const { value, negative, scope, suffix } = this.terms[0];
     if (typeof value === "string" && this.terms.length === 1 && !negative && !scope && !suffix) return value;
     throw this.error("syntax", `expected a name, not ${this.text}`, "put an unusual name in double quotes");
   }
@@ -69,6 +71,8 @@ export class Argument {
   big(): bigint {
     if (!this.isNumber)
       throw this.error("syntax", `expected a number, not ${this.text}`, "write it as 16 or 0x10");
+    const first = this.terms[0];
+    if (this.terms.length === 1 && !first.negative) return BigInt(first.value);
     return this.terms.reduce(
       (sum, { value, negative }) => sum + (negative ? -BigInt(value) : BigInt(value)),
       0n,
@@ -100,6 +104,7 @@ export interface Arguments {
 }
 
 export const LABEL = ":";
+const NO_KERNELS: KernelKeys = () => undefined;
 
 /** A directive or a label. Its arguments are read only when they are asked for. */
 export class Line {
@@ -111,7 +116,9 @@ export class Line {
   readonly end: number;
   /** How many of its kernel's instructions come before it. */
   readonly position: number;
-  kernels: KernelKeys = () => undefined;
+  kernels: KernelKeys = NO_KERNELS;
+  #usage = "";
+  #arguments: Arguments | undefined;
 
   constructor(
     number: number,
@@ -148,93 +155,150 @@ export class Line {
 
   /** `usage` shows the arguments, for the hint and to name the options: "SIZE [align=N]". */
   read(usage: string, minimum: number, maximum = minimum): Arguments {
-    const hint = `write ${this.directive} ${usage}`.trimEnd();
+    // Several stages may ask for the same line.
+    if (this.#usage !== usage || !this.#arguments) {
+      this.#arguments = new ArgumentReader(this, usage).read(minimum, maximum);
+      this.#usage = usage;
+    }
+    return this.#arguments;
+  }
+}
+
+/** Reads what follows a directive. Files have tens of thousands of them, so the usual cases avoid patterns. */
+class ArgumentReader {
+  readonly #line: Line;
+  readonly #source: string;
+  readonly #usage: string;
+  #at: number;
+
+  constructor(line: Line, usage: string) {
+    this.#line = line;
+    this.#source = line.source;
+    this.#usage = usage;
+    this.#at = line.end;
+  }
+
+  get #hint(): string {
+    return `write ${this.#line.directive} ${this.#usage}`.trimEnd();
+  }
+
+  #error(code: string, message: string, start: number, end: number, hint = this.#hint): InputError {
+    return new InputError({ code, message, hint, at: this.#line.placeOf(start, end) });
+  }
+
+  read(minimum: number, maximum: number): Arguments {
+    const line = this.#line;
     const values: Argument[] = [];
     const options: Record<string, Argument> = {};
-    const cursor = { at: this.end };
-    for (this.#match(BLANKS, cursor); cursor.at < this.source.length; this.#match(BLANKS, cursor)) {
-      const start = cursor.at;
-      const option = this.#match(OPTION, cursor)?.[1].toLowerCase();
-      if (option && (!usage.includes(`[${option}=`) || option in options)) {
-        const message = `${option} ${option in options ? "is given twice" : `is not an option of ${this.directive}`}`;
-        throw new InputError({
-          code: "unknown-option",
-          message,
-          hint,
-          at: this.placeOf(start, start + option.length),
-        });
+    const hasOptions = this.#source.includes("=");
+    for (this.#skipBlanks(); this.#at < this.#source.length; this.#skipBlanks()) {
+      const start = this.#at;
+      const option = hasOptions ? this.#match(OPTION)?.[1].toLowerCase() : undefined;
+      if (option && (!this.#usage.includes(`[${option}=`) || option in options)) {
+        const fault = Object.hasOwn(options, option)
+          ? "is given twice"
+          : `is not an option of ${line.directive}`;
+        throw this.#error("unknown-option", `${option} ${fault}`, start, start + option.length);
       }
-      const argument = this.#argument(cursor, hint);
+      const argument = this.#argument();
       if (option) options[option] = argument;
       else if (values.push(argument) > maximum)
-        throw argument.error("syntax", `unexpected ${argument.text}`, hint);
-      if (this.source[cursor.at] === "," || this.source[cursor.at] === ";") cursor.at++;
+        throw argument.error("syntax", `unexpected ${argument.text}`, this.#hint);
+      if (this.#next === "," || this.#next === ";") this.#at++;
     }
-    if (values.length < minimum) throw this.error("syntax", `${this.directive} needs more arguments`, hint);
+    if (values.length < minimum)
+      throw line.error("syntax", `${line.directive} needs more arguments`, this.#hint);
     return { values, options };
   }
 
-  #match(pattern: RegExp, cursor: { at: number }): RegExpExecArray | null {
-    pattern.lastIndex = cursor.at;
-    const match = pattern.exec(this.source);
-    if (match) cursor.at = pattern.lastIndex;
+  get #next(): string {
+    return this.#source.charAt(this.#at);
+  }
+
+  #match(pattern: RegExp): RegExpExecArray | null {
+    pattern.lastIndex = this.#at;
+    const match = pattern.exec(this.#source);
+    if (match) this.#at = pattern.lastIndex;
     return match;
   }
 
-  #argument(cursor: { at: number }, hint: string): Argument {
-    const start = cursor.at;
+  /** The text that a pattern without groups matches here, or "". */
+  #take(pattern: RegExp): string {
+    const start = this.#at;
+    pattern.lastIndex = start;
+    if (pattern.test(this.#source)) this.#at = pattern.lastIndex;
+    return this.#source.slice(start, this.#at);
+  }
+
+  #skipBlanks(): void {
+    for (let next = this.#next; next !== ""; next = this.#next) {
+      if (next === " ") this.#at++;
+      else if ((next > " " && next < "~" && next !== "/") || this.#take(BLANK) === "") return;
+    }
+  }
+
+  #argument(): Argument {
+    const start = this.#at;
     const terms: Term[] = [];
     for (;;) {
-      const sign = this.source[cursor.at];
+      const sign = this.#next;
       if (sign === "+" || sign === "-") {
-        cursor.at++;
-        this.#match(BLANKS, cursor);
+        this.#at++;
+        this.#skipBlanks();
       }
-      terms.push(this.#term(cursor, sign === "-", hint));
-      const end = cursor.at;
-      this.#match(BLANKS, cursor);
-      const next = this.source[cursor.at];
-      if (next !== "+" && next !== "-") return new Argument(this, terms, start, end);
+      terms.push(this.#term(sign === "-"));
+      const end = this.#at;
+      this.#skipBlanks();
+      if (this.#next !== "+" && this.#next !== "-") return new Argument(this.#line, terms, start, end);
     }
   }
 
-  #term(cursor: { at: number }, negative: boolean, hint: string): Term {
-    const number = this.#match(NUMBER, cursor);
-    if (number) return { negative, value: BigInt(number[1]), quoted: false };
-    const quoted = this.source[cursor.at] === '"';
-    let value = this.#name(cursor, hint);
+  #term(negative: boolean): Term {
+    const first = this.#next;
+    const number = first >= "0" && first <= "9" ? this.#take(NUMBER) : "";
+    if (number.length > MAX_DIGITS)
+      throw this.#error("number-range", "this number is too long", this.#at - number.length, this.#at);
+    if (number)
+      return { negative, value: BigInt(number), quoted: false, scope: undefined, suffix: undefined };
+    let value = this.#name();
     let scope: string | undefined;
-    if (this.source[cursor.at] === ":") {
-      cursor.at++;
-      [scope, value] = [value, this.#name(cursor, hint)];
+    if (this.#next === ":") {
+      this.#at++;
+      scope = value;
+      value = this.#name();
     }
-    return { negative, value, quoted, scope, suffix: this.#match(SUFFIX, cursor)?.[1] };
+    const suffix = this.#next === "@" ? this.#match(SUFFIX)?.[1] : undefined;
+    return { negative, value, quoted: first === '"', scope, suffix };
   }
 
-  #name(cursor: { at: number }, hint: string): string {
-    const start = cursor.at;
-    const fail = (message: string, remedy: string): InputError =>
-      new InputError({
-        code: "syntax",
-        message,
-        hint: remedy,
-        at: this.placeOf(start, Math.max(cursor.at, start + 1)),
-      });
-    let key = "";
-    for (let part = this.#match(NAME_PART, cursor); part; part = this.#match(NAME_PART, cursor)) {
-      const [, bare, body, id, count] = part;
-      if (id === undefined) key += bare ?? (count ? duplicateMark(Number(count)) : unquote(body));
-      else {
-        const kernel = this.kernels(id);
-        if (kernel === undefined)
-          throw fail("{} stands for the enclosing kernel, but there is none", "write the name out");
-        key += kernel;
-      }
+  #name(): string {
+    const start = this.#at;
+    let key = this.#take(BARE_PART);
+    for (let part = this.#namePart(start); part !== undefined; part = this.#namePart(start))
+      key += part + this.#take(BARE_PART);
+    if (this.#at > start) return key;
+    const message = this.#next === '"' ? "this string has no closing quote" : "expected a name or a number";
+    throw this.#error("syntax", message, start, start + 1);
+  }
+
+  /** A quoted text, `{id}` or `#count`, within the name that begins at `start`. */
+  #namePart(start: number): string | undefined {
+    const next = this.#next;
+    if (next === '"') {
+      let end = this.#at + 1;
+      while (end < this.#source.length && this.#source[end] !== '"')
+        end += this.#source[end] === "\\" ? 2 : 1;
+      if (end >= this.#source.length) return undefined;
+      const body = this.#source.slice(this.#at + 1, end);
+      this.#at = end + 1;
+      return unquote(body);
     }
-    if (cursor.at > start) return key;
-    throw fail(
-      this.source[start] === '"' ? "this string has no closing quote" : "expected a name or a number",
-      hint,
-    );
+    const part = next === "{" || next === "#" ? this.#take(MARKED_PART) : "";
+    if (part === "") return undefined;
+    if (next === "#") return duplicateMark(Number(part.slice(1)));
+    const kernel = this.#line.kernels(part.slice(1, -1));
+    if (kernel !== undefined) return kernel;
+    const message = "{} stands for the enclosing kernel, but there is none";
+    throw this.#error("syntax", message, start, this.#at, "write the name out");
   }
 }
