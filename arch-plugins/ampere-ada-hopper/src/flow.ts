@@ -20,6 +20,8 @@ const model: FlowModel = {
     { syntax: /^UP2UR\b/, file: "UP", access: "read", masked: true },
     { syntax: /^UR2UP\b/, file: "UP", access: "write", masked: true },
   ],
+  // The predicate after a load's address says whether it fills with zeros.
+  corrections: [{ syntax: /^LD(G|GSTS)?\b.*\], !?P\b/, width: 1 }],
   padding: /^NOP$/,
 };
 

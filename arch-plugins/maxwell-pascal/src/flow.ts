@@ -38,6 +38,13 @@ const model: FlowModel = {
     { syntax: /^P2R\S* R, PR\b/, file: "P", access: "read", masked: true },
     { syntax: /^R2P PR\b/, file: "P", access: "write", masked: true },
   ],
+  corrections: [
+    // The new value follows the compared one, and has no field of its own.
+    { syntax: /^ATOMS?\b\S*\.CAS\S*\.64 /, width: 2 },
+    { syntax: /^ATOMS?\b\S*\.CAS/, width: 1 },
+    // The addend shares its field with the result.
+    { syntax: /^(FFMA|IMAD|HFMA2_)32I\b/, width: 1 },
+  ],
   padding: /^NOP$/,
 };
 

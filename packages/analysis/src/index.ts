@@ -16,5 +16,7 @@ export type { Jump, Transfers } from "./flow/transfers.ts";
 export { ALWAYS, NEVER } from "./program/facts.ts";
 export { flowHintsOf, programsOf } from "./program/from-cubin.ts";
 export { programOfListing } from "./program/from-listing.ts";
+export { loadKernels } from "./program/load.ts";
 export { CodeProgram, type FlowHints } from "./program/program.ts";
 export { fileOf, REGISTER_BASE, REGISTER_LIMIT, registerName } from "./program/registers.ts";
+export { type CodeSummary, summarise } from "./program/summary.ts";

@@ -41,10 +41,18 @@ export interface ImplicitRule {
   readonly masked?: true;
 }
 
+/** Corrects the tables, which record what `nvdisasm -plr` charts: the last named register is only read. */
+export interface RoleCorrection {
+  readonly syntax: RegExp;
+  readonly width: number;
+}
+
 /** What a plugin knows of control and data flow that its tables do not chart. */
 export interface FlowModel {
   readonly transfers: readonly TransferRule[];
   readonly implicit: readonly ImplicitRule[];
+  /** The first that matches holds. */
+  readonly corrections: readonly RoleCorrection[];
   /** The instruction that fills a section after its code. */
   readonly padding: RegExp;
 }

@@ -29,7 +29,10 @@ function readCharts(listing: string): Map<string, Map<number, string>> {
   return charts;
 }
 
-/** Compares the registers that are live across each instruction of the kernels that make no call. */
+/**
+ * Compares the registers that are live before each instruction of the kernels that make no call.
+ * Those that a guarded instruction writes are left out: there each tool estimates in its own way.
+ */
 export function judgeLiveness(
   sample: Sample,
   codec: Codec,
@@ -45,13 +48,19 @@ export function judgeLiveness(
     const { blocks, blockOf } = program.graph;
     if (blocks.some(({ calls }) => calls.length > 0)) continue;
     const liveness = new Liveness(program);
+    const exempt = new Set([STACK_POINTER]);
+    const { start, register: written } = program.writes;
+    program.guard.forEach((guard, index) => {
+      if (guard >= 0)
+        for (const register of written.subarray(start[index], start[index + 1])) exempt.add(register);
+    });
     row.kernels++;
     for (const [offset, marks] of charts.get(kernel.name) ?? []) {
       const index = program.indexAt(offset) ?? 0;
       if (!blocks[blockOf[index]]?.reachable) continue;
       const ours = new Set(liveness.before(index));
       const differing = [...marks].flatMap((mark, register) =>
-        register !== STACK_POINTER && mark !== "^" && ours.has(register) !== (mark !== " ") ? register : [],
+        !exempt.has(register) && mark !== "^" && ours.has(register) !== (mark !== " ") ? register : [],
       );
       const register = differing.find((register) => !ours.has(register)) ?? differing.at(0);
       const column = register === undefined ? "same" : ours.has(register) ? "only ours" : "only theirs";

@@ -120,6 +120,17 @@ function spell(target: Target, variant: Variant, id: number): Spelling {
   const syntax = syntaxOf(variant);
   const fields = [...variant.fields, ...variant.form.hidden.map(([, field]) => field)];
   const operands = namedOperands(variant, fields);
+  const correction = target.flow.corrections.find((candidate) => candidate.syntax.test(syntax));
+  const last = operands.findLastIndex(({ origin }) => origin === "named");
+  if (correction && last >= 0) {
+    operands[last] = {
+      ...operands[last],
+      read: true,
+      written: false,
+      width: correction.width,
+      charted: true,
+    };
+  }
   const countOf = (file: TrackedFile): number => (file === "CC" ? 1 : (target.registers[file]?.count ?? 0));
   const maskField = /, imm(?: \?\w+)?$/.test(syntax) ? variant.fields.at(-1) : undefined;
   const masks = new Map<number, Field | undefined>();

@@ -1,7 +1,29 @@
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { BINARY, type ContextOf, type Define, narrowing, tablesOption } from "./options.ts";
 
 const CODE = `${BINARY}, a listing, .wsass or .cuasm; with --arch, also lines of instructions`;
+
+const IGNORABLE = ["addresses", "registers", "control"];
+
+function parseCount(text: string): number {
+  if (!/^\d+$/.test(text)) throw new InvalidArgumentError("Write a whole number.");
+  return Number(text);
+}
+
+function parseExpectation(text: string): { min: number; max: number } {
+  const [whole, low, high = low] = /^(?=.*\d)(\d*)(?:\.\.(\d*))?$/.exec(text) ?? [];
+  const [min, max] = [Number(low || 0), Number(high || Infinity)];
+  if (!whole || max < min)
+    throw new InvalidArgumentError("Write a count such as 0, or a range such as 1.. or 2..4.");
+  return { min, max };
+}
+
+function parseIgnored(text: string, earlier: readonly string[] = []): string[] {
+  const aspects = text.split(",");
+  if (aspects.some((aspect) => !IGNORABLE.includes(aspect)))
+    throw new InvalidArgumentError(`Choose from ${IGNORABLE.join(", ")}.`);
+  return [...earlier, ...aspects];
+}
 
 function readingCode(command: Command): Command {
   return narrowing(command)
@@ -31,5 +53,47 @@ export function defineAnalysisCommands(define: Define, contextOf: ContextOf): vo
     .option("-o, --output <file>", "where to write the graph (default: stdout)")
     .action(async (file, options) =>
       (await import("../commands/cfg.ts")).cfg(file, options, contextOf(options)),
+    );
+
+  readingCode(
+    define(
+      "diff",
+      "compare two files kernel by kernel; exit 1 if they differ",
+      "diff old.cubin new.cubin",
+      "diff old.so new.so --arch sm_90 --ignore addresses,registers --stat",
+    ),
+  )
+    .argument("<old>", CODE)
+    .argument("<new>", "the same")
+    .option("-i, --ignore <aspects>", `any of ${IGNORABLE.join(", ")}, with commas between`, parseIgnored)
+    .option("-U, --context <lines>", "unchanged instructions to show around a change", parseCount, 3)
+    .option("--stat", "show only the counts")
+    .option("--json", "print JSON")
+    .option("-o, --output <file>", "where to write the differences (default: stdout)")
+    .action(async (oldFile, newFile, options) =>
+      (await import("../commands/diff.ts")).diff(oldFile, newFile, options, contextOf(options)),
+    );
+
+  readingCode(
+    define(
+      "match",
+      "find instructions or sequences, or assert how many there are",
+      "match kernel.cubin 'LDL|STL' --expect 0",
+      "match kernel.cubin 'LDG $value, *; ...; FFMA *, ..., $value, ...'",
+    ),
+  )
+    .argument("<file>", CODE)
+    .argument(
+      "<pattern>",
+      "instructions with `*` wildcards and `$name` captures, joined by `;`, ` | `, `&` and `...`",
+    )
+    .option("--expect <count>", "exit 1 unless there are so many: 0, 1.., 2..4", parseExpectation)
+    .option("--each", "expect that of each kernel, not of all together")
+    .option("--in-block", "keep each match within one basic block")
+    .option("--in-loop", "search only the loops")
+    .option("-c, --count", "print only the number of matches")
+    .addOption(new Option("--json", "print JSON").conflicts("count"))
+    .action(async (file, pattern, options) =>
+      (await import("../commands/match.ts")).match(file, pattern, options, contextOf(options)),
     );
 }

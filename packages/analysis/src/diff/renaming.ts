@@ -1,0 +1,139 @@
+import type { Block, Program } from "@warpsmith/core";
+import { REGISTER_BASE, REGISTER_LIMIT } from "../program/registers.ts";
+
+const NONE = -1;
+
+/** For each register of the old code, the one of the new code that is known to hold the same value. */
+class Partners {
+  readonly partner: Int16Array;
+  /** The guard and polarity under which alone that holds, or NONE. It lasts to the end of a block. */
+  readonly #condition = new Int16Array(REGISTER_LIMIT).fill(NONE);
+  readonly #owner = new Int16Array(REGISTER_LIMIT).fill(NONE);
+
+  constructor(partner: Int16Array) {
+    this.partner = partner.slice();
+    partner.forEach((other, register) => {
+      if (other !== NONE) this.#owner[other] = register;
+    });
+  }
+
+  agree(old: number, renamed: number, condition: number): boolean {
+    return (
+      this.partner[old] === renamed && (this.#condition[old] === NONE || this.#condition[old] === condition)
+    );
+  }
+
+  write(old: number, renamed: number, condition: number): void {
+    const whole = condition === NONE || this.agree(old, renamed, condition ^ 1);
+    if (this.#owner[renamed] !== NONE) this.partner[this.#owner[renamed]] = NONE;
+    if (this.partner[old] !== NONE) this.#owner[this.partner[old]] = NONE;
+    this.partner[old] = renamed;
+    this.#owner[renamed] = old;
+    this.#condition[old] = whole ? NONE : condition;
+  }
+
+  /** Drops what holds only under this guard, or under any. */
+  forget(guard?: number): void {
+    this.#condition.forEach((condition, register) => {
+      if (condition === NONE || condition >> 1 !== (guard ?? condition >> 1)) return;
+      if (this.partner[register] !== NONE) this.#owner[this.partner[register]] = NONE;
+      this.partner[register] = NONE;
+      this.#condition[register] = NONE;
+    });
+  }
+}
+
+/** Runs a block of both programs side by side. Adds to `strays` the instructions that read other values. */
+function step(
+  before: Program,
+  after: Program,
+  { start, end }: Block,
+  partners: Partners,
+  strays?: Set<number>,
+): void {
+  for (let index = start; index < end; index++) {
+    const guard = before.guard[index];
+    const condition = guard < 0 ? NONE : guard * 2 + before.guardNegated[index];
+    const [reads, writes] = (["reads", "writes"] as const).map((uses) =>
+      [before, after].map((program) =>
+        program[uses].register.subarray(program[uses].start[index], program[uses].start[index + 1]),
+      ),
+    );
+    const same = (old: number, at: number): boolean =>
+      partners.agree(old, reads[1][at], old === guard ? NONE : condition);
+    const alike = reads[0].length === reads[1].length && writes[0].length === writes[1].length;
+    if (!alike || !reads[0].every(same)) strays?.add(index);
+    for (const [at, old] of alike ? writes[0].entries() : []) partners.write(old, writes[1][at], condition);
+    for (const old of writes[0]) if (old >= REGISTER_BASE.P) partners.forget(old);
+  }
+  partners.forget();
+}
+
+/** Whether one register stands for another throughout, and none for two. */
+function isPermutation(before: Program, after: Program, count: number): boolean {
+  const [forward, backward] = [new Map<number, number>(), new Map<number, number>()];
+  return (["reads", "writes"] as const).every((uses) => {
+    const [old, renamed] = [before[uses], after[uses]];
+    if (old.start.subarray(0, count + 1).some((start, index) => start !== renamed.start[index])) return false;
+    return old.register.subarray(0, old.start[count]).every((register, at) => {
+      const other = renamed.register[at];
+      const consistent =
+        (forward.get(register) ?? other) === other && (backward.get(other) ?? register) === register;
+      forward.set(register, other);
+      backward.set(other, register);
+      return consistent;
+    });
+  });
+}
+
+/**
+ * Of two programs that differ only in their registers' numbers, the instructions that cannot be shown
+ * to read the same values. If there are none, the registers were only renamed or allocated afresh.
+ */
+export function strayReads(before: Program, after: Program): Set<number> {
+  const { blocks, order } = before.graph;
+  const strays = new Set<number>();
+  // Code elsewhere expects its arguments and results in fixed registers.
+  const open = blocks.some(
+    ({ calls, successors, end }) =>
+      calls.some(({ callees }) => callees.length === 0) ||
+      (before.facts[end - 1].rule?.transfer === "return" &&
+        successors.every(({ kind }) => kind !== "return")),
+  );
+  if (open) {
+    const registers = (program: Program, index: number): string =>
+      [program.reads, program.writes]
+        .map(({ register, start }) => register.subarray(start[index], start[index + 1]))
+        .join();
+    const count = blocks.at(-1)?.end ?? 0;
+    for (let index = 0; index < count; index++)
+      if (registers(before, index) !== registers(after, index)) strays.add(index);
+    return strays;
+  }
+  if (isPermutation(before, after, blocks.at(-1)?.end ?? 0)) return strays;
+
+  const identity = Int16Array.from({ length: REGISTER_LIMIT }, (_, register) => register);
+  const atStart = new Map<number, Int16Array>([[0, identity]]);
+  // A Set visits what is added while it is walked.
+  const pending = new Set(order);
+  for (const id of pending) {
+    pending.delete(id);
+    const known = atStart.get(id);
+    if (!known) continue;
+    const partners = new Partners(known);
+    step(before, after, blocks[id], partners);
+    for (const { to } of blocks[id].successors.filter((edge) => edge.to >= 0)) {
+      const earlier = atStart.get(to);
+      const merged = partners.partner.map((other, register) =>
+        earlier && earlier[register] !== other ? NONE : other,
+      );
+      if (earlier?.every((other, register) => other === merged[register])) continue;
+      atStart.set(to, merged);
+      pending.add(to);
+    }
+  }
+  const nothingKnown = new Int16Array(REGISTER_LIMIT).fill(NONE);
+  for (const block of blocks)
+    step(before, after, block, new Partners(atStart.get(block.id) ?? nothingKnown), strays);
+  return strays;
+}

@@ -1,0 +1,247 @@
+import { InputError } from "@warpsmith/core";
+import { hex } from "../draw/escape.ts";
+import type { CodeProgram } from "../program/program.ts";
+import { nodeOf, type PatternLike } from "./builders.ts";
+import { Miss, OTHER_OPCODE } from "./instruction.ts";
+import { type Listed, listedAt } from "./listed.ts";
+import type { Captures, NamesOf } from "./operands.ts";
+import { describePattern, gap, type PatternNode } from "./pattern.ts";
+
+export interface Match<Names extends string = string> {
+  /** Those that the pattern names, without what a gap skipped. */
+  readonly instructions: readonly Listed[];
+  readonly captures: Readonly<Record<Names, string>>;
+}
+
+export interface SearchResult<Found> {
+  readonly matches: readonly Found[];
+  /** How many instructions the best attempt that failed had matched. */
+  readonly progress: number;
+  /** How far that attempt got, and what stopped it. */
+  explain(): string;
+}
+
+export interface SearchOptions {
+  /** Instruction indices. By default, all but the padding. */
+  readonly start?: number;
+  readonly end?: number;
+  readonly captures?: Captures;
+}
+
+const MOST_STEPS = 50_000_000;
+const MOST_STATES = 4_000_000;
+const LINES_SHOWN = 12;
+
+/** What is left to match: a node, and all that follows it. Equal ones are one object. */
+class Rest {
+  readonly node: PatternNode | undefined;
+  /** A sequence's next part, a repeat's count so far, or a bit for each unordered part that is done. */
+  readonly state: number;
+  readonly next: Rest;
+  readonly #before = new Map<PatternNode, Rest[]>();
+  /** By captures, the positions already tried. For a gap, only the lowest, which implies the others. */
+  readonly tried = new Map<string, { readonly positions: Set<number>; lowest: number }>();
+
+  constructor(node?: PatternNode, state = 0, next?: Rest) {
+    this.node = node;
+    this.state = state;
+    this.next = next ?? this;
+  }
+
+  preceded(node: PatternNode, state = 0): Rest {
+    const known = this.#before.get(node) ?? [];
+    this.#before.set(node, known);
+    known[state] ??= new Rest(node, state, this);
+    return known[state];
+  }
+}
+
+interface Trail {
+  readonly index: number;
+  readonly length: number;
+  readonly earlier: Trail | undefined;
+}
+
+interface Attempt {
+  readonly rest: Rest;
+  readonly position: number;
+  readonly captures: Captures;
+  readonly trail: Trail | undefined;
+  /** Set after a gap: the following positions below it are to be tried too. */
+  readonly until?: number;
+}
+
+function indicesOf(trail: Trail | undefined): number[] {
+  const indices: number[] = [];
+  for (let at = trail; at; at = at.earlier) indices.push(at.index);
+  return indices.reverse();
+}
+
+/** What may come next, the preferred first. */
+function choicesOf({ node, state, next }: Rest): Rest[] {
+  if (node?.kind === "alternatives") return node.parts.map((part) => next.preceded(part));
+  if (node?.kind === "sequence") {
+    return [state === node.parts.length ? next : next.preceded(node, state + 1).preceded(node.parts[state])];
+  }
+  if (node?.kind === "repeat") {
+    const count = node.max === Infinity ? Math.min(state + 1, node.min) : state + 1;
+    const again = state < node.max ? [next.preceded(node, count).preceded(node.part)] : [];
+    return state >= node.min ? [...again, next] : again;
+  }
+  if (node?.kind !== "unordered" || state === 2 ** node.parts.length - 1) return [next];
+  return node.parts.flatMap((part, at) => {
+    const rest = state & (1 << at) ? undefined : next.preceded(node, state | (1 << at)).preceded(part);
+    return rest ? (node.gaps && state !== 0 ? rest.preceded(gap) : rest) : [];
+  });
+}
+
+/** Backtracks without recursion, and never tries the same thing twice between two matches. */
+class Search {
+  readonly #program: CodeProgram;
+  readonly #end: number;
+  readonly #used = new Set<number>();
+  readonly #keys = new WeakMap<Captures, string>();
+  readonly #touched = new Set<Rest>();
+  #steps = 0;
+  #states = 0;
+  best: { readonly attempt: Attempt; readonly miss: Miss } | undefined;
+
+  constructor(program: CodeProgram, end: number) {
+    this.#program = program;
+    this.#end = end;
+  }
+
+  from(first: Attempt): Attempt | undefined {
+    const pending = [first];
+    for (let attempt = pending.pop(); attempt; attempt = pending.pop()) {
+      const { rest, position, captures, trail, until = 0 } = attempt;
+      const { node } = rest;
+      this.#count();
+      if (position + 1 < until) pending.push({ rest, position: position + 1, captures, trail, until });
+      if (!node) {
+        if (trail) return this.#accept(attempt);
+      } else if (node.kind === "instruction") {
+        const result = this.#test(node, attempt);
+        const longer = result && { index: position, length: (trail?.length ?? 0) + 1, earlier: trail };
+        if (result)
+          pending.push({ rest: rest.next, position: position + 1, captures: result, trail: longer });
+      } else if (node.kind === "gap") {
+        const tried = this.#tried(attempt);
+        if (position < tried.lowest)
+          pending.push({ rest: rest.next, position, captures, trail, until: tried.lowest });
+        tried.lowest = Math.min(tried.lowest, position);
+      } else if (node.kind === "sequence" || this.#isNew(attempt)) {
+        for (const choice of choicesOf(rest).reverse())
+          pending.push({ rest: choice, position, captures, trail });
+      }
+    }
+    return undefined;
+  }
+
+  #count(): void {
+    if (++this.#steps <= MOST_STEPS && this.#states <= MOST_STATES) return;
+    throw new InputError({
+      code: "pattern-cost",
+      message: "the pattern has too many ways of almost matching this code",
+      hint: "use fewer captures across gaps, or search within blocks",
+    });
+  }
+
+  #tried({ rest, captures }: Attempt) {
+    const key = this.#keys.get(captures) ?? [...captures].sort().join(" ");
+    this.#keys.set(captures, key);
+    let tried = rest.tried.get(key);
+    if (!tried) {
+      tried = { positions: new Set<number>(), lowest: this.#end + 1 };
+      rest.tried.set(key, tried);
+      this.#touched.add(rest);
+      this.#states++;
+    }
+    return tried;
+  }
+
+  #isNew(attempt: Attempt): boolean {
+    const { positions } = this.#tried(attempt);
+    if (positions.has(attempt.position)) return false;
+    positions.add(attempt.position);
+    this.#states++;
+    return true;
+  }
+
+  #accept(attempt: Attempt): Attempt {
+    for (const index of indicesOf(attempt.trail)) this.#used.add(index);
+    for (const rest of this.#touched) rest.tried.clear();
+    this.#touched.clear();
+    this.#states = 0;
+    return attempt;
+  }
+
+  #test(node: PatternNode & { kind: "instruction" }, attempt: Attempt): Captures | undefined {
+    const { position, captures, trail } = attempt;
+    let result: Captures | Miss = OTHER_OPCODE;
+    if (position < this.#end && !this.#used.has(position)) {
+      result = node.test.test(this.#program, position, captures);
+      if (node.negated)
+        result = result instanceof Miss ? captures : new Miss(1, () => "it is the one excluded");
+    }
+    if (!(result instanceof Miss)) return result;
+    const lead = (trail?.length ?? 0) - (this.best?.attempt.trail?.length ?? 0);
+    if (!this.best || lead > 0 || (lead === 0 && result.closeness > this.best.miss.closeness)) {
+      this.best = { attempt, miss: result };
+    }
+    return undefined;
+  }
+}
+
+function explainMiss(program: CodeProgram, best: Search["best"], end: number): string {
+  if (!best?.attempt.rest.node) return "there is no instruction to match";
+  const { rest, position, trail, until } = best.attempt;
+  const line = (index: number): string => `  ${hex(program.offsetOf(index))}  ${program.text(index)}`;
+  const matched = indicesOf(trail);
+  const wanted = `\`${describePattern(rest.node as PatternNode)}\``;
+  const adjacent = trail !== undefined && until === undefined && position === trail.index + 1;
+  const lines = trail
+    ? [
+        `the longest attempt matched ${matched.length} instruction${matched.length === 1 ? "" : "s"}:`,
+        ...(matched.length > LINES_SHOWN ? ["  …"] : []),
+        ...matched.slice(-LINES_SHOWN).map(line),
+        `but ${adjacent ? "the next is no" : "no later one is a"} match for ${wanted}`,
+      ]
+    : [`no instruction matches ${wanted}`];
+  if (position < end && (adjacent || best.miss !== OTHER_OPCODE)) {
+    lines[lines.length - 1] += adjacent ? ":" : "; the nearest is";
+    lines.push(line(position), `where ${best.miss.reason(listedAt(program, position))}`);
+  }
+  return lines.join("\n");
+}
+
+/** The matches in address order, with the means to explain a failure. No two share an instruction. */
+export function search<const Like extends PatternLike>(
+  program: CodeProgram,
+  pattern: Like,
+  options: SearchOptions = {},
+): SearchResult<Match<NamesOf<Like>>> {
+  const { start = 0, end = program.graph.blocks.at(-1)?.end ?? 0, captures = new Map() } = options;
+  const rest = new Rest().preceded(nodeOf(pattern));
+  const searcher = new Search(program, end);
+  const matches: Match[] = [];
+  for (let position = start; position < end; position++) {
+    const found = searcher.from({ rest, position, captures, trail: undefined });
+    if (!found) continue;
+    const instructions = indicesOf(found.trail).map((index) => listedAt(program, index));
+    matches.push({ instructions, captures: Object.fromEntries(found.captures) });
+  }
+  const { best } = searcher;
+  return {
+    matches,
+    progress: best?.attempt.trail?.length ?? 0,
+    explain: () => explainMiss(program, best, end),
+  };
+}
+
+export function findAll<const Like extends PatternLike>(
+  program: CodeProgram,
+  pattern: Like,
+): readonly Match<NamesOf<Like>>[] {
+  return search(program, pattern).matches;
+}

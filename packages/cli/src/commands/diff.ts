@@ -1,0 +1,92 @@
+import {
+  diffKernels,
+  diffVariables,
+  formatKernelDiff,
+  hunksOf,
+  type Ignorable,
+  type KernelDiff,
+} from "@warpsmith/analysis/diff";
+import type { Context } from "../context.ts";
+import { UsageError } from "../errors.ts";
+import { printable, streamOutput, type Write } from "../output.ts";
+import { openProgram, type ProgramOptions, type SelectedProgram, visitPrograms } from "../programs.ts";
+
+interface DiffOptions extends ProgramOptions {
+  readonly ignore?: readonly Ignorable[];
+  readonly context: number;
+  readonly stat?: boolean;
+  readonly json?: boolean;
+  readonly output?: string;
+}
+
+interface Side {
+  readonly functions: readonly SelectedProgram[];
+  /** Undefined for a binary. Labels leave no trace in the code. */
+  readonly labels: string | undefined;
+}
+
+async function readSide(file: string, options: DiffOptions, context: Context): Promise<Side | undefined> {
+  const functions: SelectedProgram[] = [];
+  const read = await visitPrograms(file, options, context, (selected) =>
+    functions.push({ ...selected, program: () => openProgram(selected, context) }),
+  );
+  if (!read) return undefined;
+  const isText = !options.raw && read.kind !== "cubin" && read.kind !== "container";
+  const labelsIn = (chunk: string): string[] => chunk.match(/(?<=^[^\S\n]*)[\w.$]+(?=:)/gm) ?? [];
+  return { functions, labels: isText ? [...read.input.textChunks()].flatMap(labelsIn).join() : undefined };
+}
+
+function jsonOf({ rows, ...diff }: KernelDiff, { stat, context }: DiffOptions): string {
+  const { kernel, architecture } = diff.after ?? diff.before ?? {};
+  return JSON.stringify({ kernel, architecture, ...diff, hunks: stat ? undefined : hunksOf(rows, context) });
+}
+
+/** Returns whether the two differ. */
+function writeDiff(before: Side, after: Side, options: DiffOptions, write: Write): boolean {
+  const counts = { changed: 0, added: 0, removed: 0, equivalent: 0, same: 0 };
+  let separator = "";
+  if (options.json) write('{"format":1,"kernels":[');
+  for (const diff of diffKernels(before.functions, after.functions, options.ignore)) {
+    counts[diff.status]++;
+    if (options.json) write(`${separator}\n${jsonOf(diff, options)}`);
+    else if (diff.status !== "same")
+      write(`${formatKernelDiff(diff, options.stat ? undefined : options.context).join("\n")}\n\n`);
+    separator = ",";
+  }
+  const variables = options.kernel === undefined ? diffVariables(before.functions, after.functions) : [];
+  const differ = counts.changed + counts.added + counts.removed + variables.length > 0;
+  if (options.json) {
+    write(
+      `\n],"variables":${JSON.stringify(variables)},"counts":${JSON.stringify(counts)},"differ":${differ}}\n`,
+    );
+    return differ;
+  }
+  for (const { name, architecture } of variables)
+    write(`${printable(name)} (${architecture}): the variable's initial value differs\n`);
+  const relabelled =
+    before.labels !== undefined && after.labels !== undefined && before.labels !== after.labels;
+  if (relabelled && !differ)
+    write(
+      `${counts.equivalent === 0 ? "only " : ""}labels renamed, which leaves the machine code as it is\n`,
+    );
+  const tally = Object.entries(counts).flatMap(([status, count]) => (count > 0 ? `${count} ${status}` : []));
+  write(`kernels: ${tally.join(", ")}\n`);
+  return differ;
+}
+
+export async function diff(
+  oldFile: string,
+  newFile: string,
+  options: DiffOptions,
+  context: Context,
+): Promise<void> {
+  if (oldFile === "-" && newFile === "-")
+    throw new UsageError("only one file can be stdin", "name the other");
+  const before = await readSide(oldFile, options, context);
+  const after = await readSide(newFile, options, context);
+  if (!before || !after) return;
+  await streamOutput(options.output, async (write) => {
+    if (writeDiff(before, after, options, write)) context.diagnostics.errors++;
+    return true;
+  });
+}

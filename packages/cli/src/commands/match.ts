@@ -1,0 +1,177 @@
+import { type CodeProgram, findLoops, loopDepths } from "@warpsmith/analysis";
+import {
+  type Match,
+  type Pattern,
+  parsePattern,
+  type SearchResult,
+  search,
+  unknownWords,
+} from "@warpsmith/analysis/match";
+import type { Codec } from "@warpsmith/codec";
+import { InputError } from "@warpsmith/core";
+import type { Context } from "../context.ts";
+import { UsageError } from "../errors.ts";
+import { inputName } from "../input.ts";
+import { print, printable, printError } from "../output.ts";
+import { openProgram, type ProgramOptions, type SelectedProgram, visitPrograms } from "../programs.ts";
+
+export interface Expectation {
+  readonly min: number;
+  readonly max: number;
+}
+
+interface MatchOptions extends ProgramOptions {
+  readonly expect?: Expectation;
+  readonly each?: boolean;
+  readonly inBlock?: boolean;
+  readonly inLoop?: boolean;
+  readonly count?: boolean;
+  readonly json?: boolean;
+}
+
+/** How many matches a kernel or a file has, and why there are no more. */
+interface Tally extends Pick<SearchResult<Match>, "progress" | "explain"> {
+  readonly count: number;
+}
+
+const NOTHING: Tally = { count: 0, progress: -1, explain: () => "there is no loop to search" };
+
+function sum(total: Tally, part: Tally): Tally {
+  return { ...(part.progress > total.progress ? part : total), count: total.count + part.count };
+}
+
+function patternOf(text: string): Pattern {
+  try {
+    return parsePattern(text);
+  } catch (error) {
+    const { message, hint, at } =
+      error instanceof InputError ? error.diagnostics[0] : { at: undefined, message: "", hint: "" };
+    if (!at || !("line" in at)) throw error;
+    throw new UsageError(`${message}, at column ${at.column} of \`${at.source}\``, hint);
+  }
+}
+
+function searchProgram(
+  program: CodeProgram,
+  pattern: Pattern,
+  { inBlock, inLoop }: MatchOptions,
+): SearchResult<Match>[] {
+  if (!inBlock && !inLoop) return [search(program, pattern)];
+  const { graph } = program;
+  const depths = inLoop ? loopDepths(graph, findLoops(graph)) : undefined;
+  const ranges: { start: number; end: number }[] = [];
+  for (const { id, start, end } of graph.blocks) {
+    const last = ranges.at(-1);
+    if (depths?.[id] === 0) continue;
+    if (!inBlock && last?.end === start) last.end = end;
+    else ranges.push({ start, end });
+  }
+  return ranges.map((range) => search(program, pattern, range));
+}
+
+function textOf({ name, target, placeOf }: SelectedProgram, { instructions, captures }: Match): string {
+  const taken = Object.entries(captures).map(([capture, value]) => `$${capture}=${value}`);
+  return instructions
+    .map(({ offset, text }, at) => {
+      const line = placeOf?.(offset)?.line;
+      const place = `${target} ${name}+0x${offset.toString(16)}${line === undefined ? "" : ` (line ${line})`}`;
+      const last = at === instructions.length - 1 && taken.length > 0 ? `  // ${taken.join(" ")}` : "";
+      return `${printable(`${at === 0 ? "" : "  "}${place}: ${text}${last}`)}\n`;
+    })
+    .join("");
+}
+
+function jsonOf({ name, target }: SelectedProgram, { instructions, captures }: Match): string {
+  const listed = instructions.map(({ offset, text }) => ({ offset, text }));
+  return JSON.stringify({
+    kernel: name,
+    architecture: target,
+    offset: listed[0].offset,
+    instructions: listed,
+    captures,
+  });
+}
+
+/** A misspelt word matches nothing, which would make `--expect 0` hold for ever. */
+async function checkSpelling(
+  pattern: Pattern,
+  used: ReadonlySet<Codec>,
+  file: string,
+  context: Context,
+): Promise<void> {
+  const lackedBy = (words: string[], codec: Codec): string[] =>
+    words.filter((word) => unknownWords(pattern, codec).includes(word));
+  const [first, ...others] = used;
+  const absent = others.reduce(lackedBy, [...new Set(unknownWords(pattern, first))]);
+  let unknown = absent;
+  for (const target of context.plugins.targets.toReversed()) {
+    if (unknown.length > 0) unknown = lackedBy(unknown, await context.plugins.codec(target));
+  }
+  if (unknown.length > 0) {
+    throw new UsageError(
+      `no installed target has ${unknown.join(" or ")}`,
+      "check the spelling; `*` and `?` are wildcards",
+    );
+  }
+  for (const word of absent) {
+    const message = `${word} does not exist on ${[...used].map(({ target }) => target.name).join(", ")}`;
+    context.diagnostics.report({ severity: "note", code: "pattern-word", message }, file);
+  }
+}
+
+function assertCount(
+  { count, explain }: Tally,
+  { min, max }: Expectation,
+  subject: string,
+  file: string,
+  context: Context,
+): void {
+  if (count >= min && count <= max) return;
+  const expected = min === max ? min : max === Infinity ? `at least ${min}` : `${min} to ${max}`;
+  const message = `${subject} has ${count} match${count === 1 ? "" : "es"}, and should have ${expected}`;
+  context.diagnostics.report({ severity: "error", code: "match-count", message }, file);
+  if (count < min) printError(`${explain()}\n`);
+}
+
+export async function match(
+  file: string,
+  text: string,
+  options: MatchOptions,
+  context: Context,
+): Promise<void> {
+  const { expect, each, json } = options;
+  if (each && !expect) throw new UsageError("--each needs --expect", "add it, such as --expect 1..");
+  const pattern = patternOf(text);
+  const codecs = new Set<Codec>();
+  const kernels: { selected: SelectedProgram; tally: Tally }[] = [];
+  let total = NOTHING;
+  let written = 0;
+  const read = await visitPrograms(file, options, context, (selected) => {
+    const program = openProgram(selected, context);
+    const results = searchProgram(program, pattern, options);
+    const tally = results.reduce(
+      (so, result) => sum(so, { ...result, count: result.matches.length }),
+      NOTHING,
+    );
+    total = sum(total, tally);
+    codecs.add(selected.codec);
+    if (each && expect && (tally.count < expect.min || tally.count > expect.max))
+      kernels.push({ selected, tally });
+    const matches = options.count ? [] : results.flatMap((result) => result.matches);
+    const chunks = matches.map((found) =>
+      json ? `${written++ === 0 ? "[" : ","}\n${jsonOf(selected, found)}` : textOf(selected, found),
+    );
+    if (chunks.length > 0) print(chunks.join(""));
+  });
+  if (written > 0) print("\n]\n");
+  if (!read) return;
+  await checkSpelling(pattern, codecs, inputName(file), context);
+  if (options.count) print(`${total.count}\n`);
+  else if (json && written === 0) print("[]\n");
+
+  if (expect && !each) assertCount(total, expect, "the code", inputName(file), context);
+  else if (expect) {
+    for (const { selected, tally } of kernels)
+      assertCount(tally, expect, `${selected.name} (${selected.target})`, selected.label, context);
+  } else if (total.count === 0 && !json && !options.count) printError(`no match: ${total.explain()}\n`);
+}
