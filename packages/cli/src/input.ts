@@ -11,7 +11,7 @@ const LONGEST_READ = 1 << 30;
 function readStream(descriptor: number): Buffer {
   const chunks: Buffer[] = [];
   const buffer = Buffer.allocUnsafe(CHUNK_BYTES);
-  for (;;) {
+  for (let total = 0; total <= LONGEST_READ; total += chunks[chunks.length - 1].length) {
     let count = 0;
     try {
       count = whenReady(() => readSync(descriptor, buffer));
@@ -22,6 +22,11 @@ function readStream(descriptor: number): Buffer {
     if (count === 0) return Buffer.concat(chunks);
     chunks.push(Buffer.from(buffer.subarray(0, count)));
   }
+  throw new InputError({
+    code: "limit",
+    message: `more than ${LONGEST_READ} bytes came through the pipe, which all have to be kept in memory`,
+    hint: "name a file, which is read only as far as it is needed",
+  });
 }
 
 /** A file, read piece by piece as it is needed, or all that a pipe gave. */

@@ -1,6 +1,6 @@
 import type { Assembled } from "@warpsmith/asm";
 import { InputError } from "@warpsmith/core";
-import { type CodeSection, type Cubin, codeSections, readCubin } from "@warpsmith/cubin";
+import { type CodeSection, type Cubin, codeSections, readCubin, requireCubinSize } from "@warpsmith/cubin";
 import type { Entry } from "@warpsmith/cubin/containers";
 import type { Context } from "./context.ts";
 import { demanglerFor } from "./demangle.ts";
@@ -194,8 +194,10 @@ export async function visitCubins(
       kind === "binary" ? "; for bare instruction words, use `warpsmith dump --raw --arch TARGET`" : "";
     throw wrongKind(kind, `give a cubin, fatbin, executable, .so, .o or .a${raw}`);
   } else if ((narrowing.entry ?? 1) !== 1) throw noSuchEntry(narrowing.entry ?? 1, 1);
-  else if (kind === "cubin") await visit(input.bytes(), input.name);
-  else {
+  else if (kind === "cubin") {
+    requireCubinSize(input.size);
+    await visit(input.bytes(), input.name);
+  } else {
     const assembled = await (await import("./assemble.ts")).assembleInput(input, kind, context);
     if (!assembled) return;
     placeOf = assembled.placeOf;

@@ -12,10 +12,12 @@ import {
   type Section,
   SectionType,
 } from "./elf.ts";
+import { Limits, requireWithin } from "./limits.ts";
 import { type ElfSymbol, readSymbols } from "./symbols.ts";
 
 export const CUDA_MACHINE = 190;
 const ARCH_SPECIFIC_COMPAT = 9;
+const MAX_SHARING = 4;
 const FIRST_SPECIFIC_SM = 90;
 
 export interface Cubin extends ElfTables {
@@ -58,6 +60,11 @@ function virtualSmOf({ abiVersion, flags }: ElfHeader, sections: readonly Sectio
   return sections[flags >>> 24]?.data[26] ?? (flags >> 8) & 0xff;
 }
 
+/** For a caller that would rather not read a file which is too large. */
+export function requireCubinSize(bytes: number): void {
+  requireWithin(bytes, Limits.cubinBytes, "bytes in one cubin", { section: "ELF header", offset: 0 });
+}
+
 export function readCubin(bytes: Uint8Array): Cubin {
   if (!isElf(bytes) || (bytes.length >= 20 && !isCubin(bytes))) {
     throw new InputError({
@@ -67,6 +74,7 @@ export function readCubin(bytes: Uint8Array): Cubin {
       hint: "build one with `nvcc -cubin`, or take one from a program with `warpsmith extract`",
     });
   }
+  requireCubinSize(bytes.length);
   const source = bytesSource(bytes);
   const tables = readElfTables(source);
   if (tables.header.abiVersion !== 7 && tables.header.abiVersion !== 8) {
@@ -80,10 +88,16 @@ export function readCubin(bytes: Uint8Array): Cubin {
   if (tables.sections.length === 0) throw damaged("ELF header", 0x28, "the cubin has no sections");
   const sections = tables.sections.map((section) => {
     const { name, index, type, offset, size } = section;
-    const stored = hasFileBytes(type) && size > 0;
-    const data = stored ? readRange(source, name || `section ${index}`, offset, size) : bytes.subarray(0, 0);
+    const data =
+      hasFileBytes(type) && size > 0
+        ? readRange(source, name || `section ${index}`, offset, size)
+        : bytes.subarray(0, 0);
     return { ...section, data };
   });
+  // Mercury's sections share bytes with others, but only a damaged file has many sections over the same ones.
+  const stored = sections.reduce((sum, { data }) => sum + data.length, 0);
+  if (stored > bytes.length * MAX_SHARING)
+    throw damaged("section headers", 0, "the sections overlap many times over");
   const symbolTable = sections.find(({ type }) => type === SectionType.symtab);
   return {
     ...tables,

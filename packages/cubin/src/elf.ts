@@ -1,4 +1,6 @@
 import { ByteReader, type ByteWriter, damaged, hex } from "./bytes.ts";
+import { Limits, requireWithin } from "./limits.ts";
+import { nameReader } from "./names.ts";
 
 export const HEADER_BYTES = 64;
 export const SECTION_HEADER_BYTES = 64;
@@ -102,6 +104,7 @@ export function readRange(source: ByteSource, place: string, offset: number, len
     const message = `${place} lies at ${hex(offset)} to ${hex(offset + length)}, but the file ends at ${hex(source.size)}`;
     throw damaged(place, Math.max(0, source.size - offset), message);
   }
+  requireWithin(length, Limits.cubinBytes, `bytes in ${place}`, { section: place, offset: 0 });
   return source.read(offset, length);
 }
 
@@ -182,16 +185,15 @@ export function readElfTables(source: ByteSource): ElfTables {
     readSectionHeader(open("section headers", sectionTableOffset, SECTION_HEADER_BYTES));
   const count = sectionTableOffset === 0 ? 0 : storedCount || first().size;
   const namesIndex = storedNames === EXTENDED_INDEX ? first().link : storedNames;
+  requireWithin(count, Limits.sections, "sections", { section: "section headers", offset: 0x20 });
   const sectionTable = open("section headers", sectionTableOffset, count * SECTION_HEADER_BYTES);
   const headers = Array.from({ length: count }, () => readSectionHeader(sectionTable));
   if (count > 0 && headers[namesIndex]?.type !== SectionType.strtab) {
     throw damaged("ELF header", 0x3e, `section ${namesIndex} should hold the sections' names, but does not`);
   }
   const names = open(".shstrtab", headers[namesIndex]?.offset ?? 0, headers[namesIndex]?.size ?? 0);
-  const sections = headers.map((header, index) => {
-    names.offset = header.nameOffset;
-    return { ...header, index, name: names.string() };
-  });
+  const nameAt = nameReader(names.bytes, names.place);
+  const sections = headers.map((header, index) => ({ ...header, index, name: nameAt(header.nameOffset) }));
   const segmentTable = open(
     "program headers",
     segmentCount && segmentTableOffset,

@@ -9,8 +9,10 @@ export const Limits = {
   symbols: 2 ** 22,
   /** Of all names in one table together, since many names can share the same bytes. */
   nameBytes: 2 ** 28,
+  /** Of one text. After that many, the rest is not read. */
+  errors: 10_000,
   /** Of one line of `.wsass` or `.cuasm`, in characters. */
-  lineLength: 2 ** 20,
+  lineLength: 2 ** 18,
 } as const;
 
 /** Refuses a `count` of `what` above `limit`. */
@@ -18,7 +20,7 @@ export function requireWithin(count: number, limit: number, what: string, at: Bi
   if (count <= limit) return;
   throw new InputError({
     code: "limit",
-    message: `there would be ${count} ${what}; the limit is ${limit}`,
+    message: `there are ${count} ${what}; the limit is ${limit}`,
     hint: "no compiler writes that many, so the file is probably damaged: copy, extract or build it again",
     at,
   });

@@ -1,5 +1,7 @@
 import { ByteReader, ByteWriter, damaged } from "./bytes.ts";
 import { EXTENDED_INDEX, FIRST_RESERVED_INDEX, type Section, SectionType } from "./elf.ts";
+import { Limits, requireWithin } from "./limits.ts";
+import { nameReader } from "./names.ts";
 
 export const SYMBOL_BYTES = 24;
 export const SymbolType = { notype: 0, object: 1, function: 2, section: 3 } as const;
@@ -24,7 +26,11 @@ export function readSymbols(sections: readonly Section[], table: Section): ElfSy
   if (strings?.type !== SectionType.strtab) {
     throw damaged(table.name, 0, `section ${table.link} should hold the symbols' names, but does not`);
   }
-  const names = new ByteReader(strings.data, strings.name);
+  requireWithin(Math.floor(table.size / SYMBOL_BYTES), Limits.symbols, "symbols", {
+    section: table.name,
+    offset: 0,
+  });
+  const nameAt = nameReader(strings.data, strings.name);
   const extension = sections.find(
     ({ type, link }) => type === SectionType.symtab_shndx && link === table.index,
   );
@@ -44,8 +50,7 @@ export function readSymbols(sections: readonly Section[], table: Section): ElfSy
         `a symbol is in section ${section}, but there are ${sections.length}`,
       );
     }
-    names.offset = nameOffset;
-    const [name, value, size] = [names.string(), reader.big(), reader.big()];
+    const [name, value, size] = [nameAt(nameOffset), reader.big(), reader.big()];
     symbols.push({ name, nameOffset, type: info & 15, binding: info >> 4, other, section, value, size });
   }
   return symbols;

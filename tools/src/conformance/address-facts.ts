@@ -56,6 +56,9 @@ function addressMoves(original: Seen, section: string, program: Program): Map<nu
     if (/\bCALL\./.test(text)) {
       const loader = moved.lastIndexOf(address + 16, index);
       if (loader >= 0 && index - loader <= RETURN_ADDRESS_REACH) moves.set(loader, "target");
+      // A subroutine with one caller may load the address itself.
+      else if (text.includes("`($") && moved.includes(address + 16, index))
+        moves.set(moved.indexOf(address + 16, index), "target");
     } else if (/\bLEPC R\d+$/.test(text)) {
       const loader = moved.indexOf(address, index);
       if (loader >= 0 && loader - index <= LEPC_REACH) moves.set(loader, "instruction");

@@ -1,12 +1,12 @@
 import { spawnSync } from "node:child_process";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import { basename, join } from "node:path";
 import type { Toolkit } from "../corpus.ts";
 import { factsOf, type Seen } from "./address-facts.ts";
 import { type Elf, readElf } from "./elf.ts";
 import { firstError, type TargetProduct } from "./product.ts";
 import { MARKER, programsOf } from "./program.ts";
-import { cachedAnswer, type Run, randomStream, type Suite, status } from "./run.ts";
+import { cachedAnswer, type Run, randomStream, type Suite, shuffled, status, wanted } from "./run.ts";
 import { kernelSamples, librarySamples, NVJPEG, type Sample } from "./samples.ts";
 import { Scoreboard } from "./scoreboard.ts";
 
@@ -15,6 +15,7 @@ type Board = Scoreboard<(typeof COLUMNS)[number]>;
 
 const MARKER_LINE = `    [B------:R-:W-:-:S01]  ${MARKER} ;\n`;
 const ONE_LINE_IN = 12;
+const SMALL_CUBIN_BYTES = 300_000;
 const SEPARATOR = "\0";
 /** These change when Mercury's sections are dropped. */
 const MERCURY_TRACES = [".shstrtab", ".strtab", ".nv.compat"];
@@ -119,7 +120,7 @@ async function judge(run: Run, sample: Sample, board: Board): Promise<void> {
   else board.example(target, "not restored", lost.slice(0, 20), `${lost} (${name})`);
 }
 
-function suite(title: string, samplesOf: (run: Run) => Sample[], mayRefuse: boolean): Suite {
+export function editSuite(title: string, samplesOf: (run: Run) => Sample[], mayRefuse: boolean): Suite {
   return async (run) => {
     const board: Board = new Scoreboard(
       `NOPs inserted into ${title}, seed ${run.seed}`,
@@ -137,7 +138,35 @@ function suite(title: string, samplesOf: (run: Run) => Sample[], mayRefuse: bool
   };
 }
 
-export const nvjpegEdits = suite("nvJPEG", (run) => librarySamples(run, NVJPEG), false);
+export const nvjpegEdits = editSuite("nvJPEG", (run) => librarySamples(run, NVJPEG), false);
 
 /** Some of them are meant to be refused or warned of: `-G` builds, and function pointers. */
-export const kernelEdits = suite("examples/kernels", kernelSamples, true);
+export const kernelEdits = editSuite("examples/kernels", kernelSamples, true);
+
+/** These libraries have gigabytes of code, so only small cubins are taken, as many of each target. */
+function trainingSamples(run: Run): Sample[] {
+  return run.toolkits.flatMap((toolkit) => {
+    const cubins = toolkit
+      .install(["libcurand", "libcublas"])
+      .libraries(/^(curand|cublas|cublasLt)$/)
+      .flatMap(({ name }) => toolkit.cubins(name))
+      .filter(({ target, path }) => wanted(run, target) && statSync(path).size <= SMALL_CUBIN_BYTES);
+    const taken = new Map<string, number>();
+    return shuffled(cubins, randomStream(run.seed))
+      .filter(({ target, path }) => {
+        const count = taken.get(target) ?? 0;
+        const takes =
+          count < (Number.isFinite(run.cubins) ? run.cubins : 5) && readFileSync(path).includes(".text.");
+        taken.set(target, count + Number(takes));
+        return takes;
+      })
+      .map(({ target, path }) => ({
+        toolkit,
+        target,
+        name: `${toolkit.version}/${basename(path)}`,
+        path: () => path,
+      }));
+  });
+}
+
+export const libraryEdits = editSuite("cuRAND, cuBLAS and cuBLASLt", trainingSamples, false);

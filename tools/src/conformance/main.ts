@@ -5,7 +5,8 @@ import { parseArgs } from "node:util";
 import { corpusFolder, runTool, SetupError, TOOLKIT_VERSIONS, Toolkit, userPath } from "../corpus.ts";
 import { extract, patch, wholeDump } from "./containers.ts";
 import { cuasm } from "./cuasm.ts";
-import { kernelEdits, nvjpegEdits } from "./edits.ts";
+import { kernelEdits, libraryEdits, nvjpegEdits } from "./edits.ts";
+import { fromNothing } from "./from-nothing.ts";
 import { importPlugin, Product } from "./product.ts";
 import { randomWords } from "./random-words.ts";
 import { kernels, npp, nppRoundTrips, nvjpeg } from "./real-code.ts";
@@ -19,6 +20,8 @@ const SUITES: Readonly<Record<string, Suite>> = {
   random: randomWords,
   "nvjpeg-edits": nvjpegEdits,
   "kernel-edits": kernelEdits,
+  "library-edits": libraryEdits,
+  "from-nothing": fromNothing,
   "whole-dump": wholeDump,
   extract,
   patch,

@@ -160,7 +160,7 @@ export function assembleSource(
   { report }: AssembleOptions,
 ): Assembled | undefined {
   const problems = new Problems();
-  const assembled = problems.attempt(() => assembleText(text, codec, problems));
+  const assembled = problems.run(() => assembleText(text, codec, problems));
   problems.flush(report);
   return problems.failed ? undefined : assembled;
 }

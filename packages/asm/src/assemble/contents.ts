@@ -144,7 +144,7 @@ export class Contents {
   }
 
   #zeros(count: Argument): void {
-    if (hasFileBytes(this.section.type)) this.writer.zeros(this.#context.budget.spend(count));
+    if (hasFileBytes(this.section.type)) this.writer.zeros(this.#context.budget.take(count));
     else this.#reserved += count.number(Number.MAX_SAFE_INTEGER - this.#reserved);
   }
 

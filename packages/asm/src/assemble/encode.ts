@@ -7,6 +7,7 @@ import { instructionPlace } from "../syntax/blocks.ts";
 import { Line } from "../syntax/line.ts";
 import { nameOf, spell } from "../syntax/names.ts";
 import type { Problems } from "../syntax/problems.ts";
+import { Budget } from "./budget.ts";
 import type { Kernel } from "./kernel.ts";
 import { evaluate, type Scope, valuesOf } from "./scope.ts";
 
@@ -43,6 +44,7 @@ export class KernelEncoder {
   readonly #codec: Codec;
   readonly #problems: Problems;
   readonly #assembler: Assembler;
+  readonly #budget = new Budget();
   #kernel!: Kernel;
   #index = 0;
   #padding: Uint32Array | undefined;
@@ -112,7 +114,7 @@ export class KernelEncoder {
     }
     const written = kernel.count + (this.#needsEnding(kernel) ? 1 : 0);
     const total = paddedCount(this.#codec, written, kernel.padding);
-    kernel.size = frame.sizeOf(total);
+    kernel.size = this.#budget.spend(kernel.head, frame.sizeOf(total));
     const records = new Uint32Array(total * RECORD_WORDS);
     if (original) records.set(original.subarray(0, records.length));
 

@@ -219,7 +219,7 @@ export class Kernel {
     const size = values[1].choice(PARAMETER_TYPES, 2 ** (32 - PARAMETER_SIZE_SHIFT) - 1);
     const align = options.align?.number(0x1000, 1) ?? naturalAlignment(size);
     const offset = options.offset?.number() ?? alignUp(parameterBytes(this.parameters), align);
-    if (offset + size > MAX_PARAMETER_BYTES) {
+    if (Math.max(offset + size, this.parameters.length) > MAX_PARAMETER_BYTES) {
       throw line.error(
         "number-range",
         `parameters can take ${MAX_PARAMETER_BYTES} bytes at most`,

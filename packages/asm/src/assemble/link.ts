@@ -35,6 +35,7 @@ export const MercuryFlag = { with: 2, without: 4 } as const;
 export const BARRIERS_SHIFT = 20;
 export const OS_ABI: Readonly<Record<number, number>> = { 7: 0x33, 8: 0x41 };
 const NOTHING = new Uint8Array(0);
+const RELOCATION_BYTES = 24;
 const MAX_ALIGNMENT = 0x100000;
 
 export interface LinkInput {
@@ -217,6 +218,7 @@ export class Linker {
       );
       return;
     }
+    this.sections.budget.spend(line, (offsets?.length ?? 0) * RELOCATION_BYTES);
     const fields = {
       type: type.choice(RELOCATION_TYPES),
       symbol: symbol?.index ?? name.number(),
@@ -306,9 +308,7 @@ export class Linker {
       size,
       link: this.#linked(section, "link"),
       info,
-      align: options.align
-        ? this.sections.budget.spend(options.align, options.align.number(MAX_ALIGNMENT))
-        : align,
+      align: options.align ? this.sections.budget.take(options.align, MAX_ALIGNMENT) : align,
       entrySize: options.entsize?.number(Number.MAX_SAFE_INTEGER) ?? standard.entsize,
       data: hasFileBytes(type) ? data : NOTHING,
     };

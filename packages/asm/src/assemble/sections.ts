@@ -141,7 +141,7 @@ export class SectionTable {
   #placements(slot: Slot, hasBytes: (section: OutputSection) => boolean): Placement[] {
     const { gap, filler, offset, at } = slot.place ?? {};
     const before: Placement[] = [];
-    if (gap) before.push({ filler: new Uint8Array(this.budget.spend(gap)) });
+    if (gap) before.push({ filler: new Uint8Array(this.budget.take(gap)) });
     if (filler) before.push({ filler: bytesOfArgument(filler) });
     const part = "key" in slot ? slot.index : slot.table;
     if (part === "end") return before;

@@ -1,7 +1,8 @@
 import { Assembler, type Codec, RECORD_WORDS } from "@warpsmith/codec";
 import type { Report } from "@warpsmith/core";
 import { conventionalRecord } from "../facts/code.ts";
-import { type Attempt, type CuasmSection, Mistake, type Span } from "./document.ts";
+import type { Problems } from "../syntax/problems.ts";
+import { type CuasmSection, Mistake, type Span } from "./document.ts";
 import type { Linker } from "./linker.ts";
 
 /** The format fixes these by the size of an instruction. */
@@ -119,13 +120,12 @@ export function encodeCode(
   codec: Codec,
   section: CuasmSection,
   linker: Linker,
-  report: Report,
-  attempt: Attempt,
+  problems: Problems,
 ): Uint32Array {
-  const encoder = new CodeEncoder(codec, section, linker, report);
+  const encoder = new CodeEncoder(codec, section, linker, problems.report);
   const padding = { text: codec.target.conventions.padding, at: section.at };
   for (let index = 0; index < linker.countOf(section); index++) {
-    attempt(() => encoder.encode(section.instructions[index] ?? padding, index));
+    problems.attempt(() => encoder.encode(section.instructions[index] ?? padding, index));
   }
   return encoder.records;
 }

@@ -1,4 +1,4 @@
-import type { Diagnostic, TextPlace } from "@warpsmith/core";
+import { InputError, type TextPlace } from "@warpsmith/core";
 import type { ByteWriter } from "@warpsmith/cubin/format";
 
 /** A piece of the source, with comments blanked so that its columns stay. */
@@ -50,16 +50,11 @@ export interface CuasmDocument {
 }
 
 /** One mistake. It is reported, and the work goes on with the next line or item. */
-export class Mistake extends Error {
-  readonly diagnostic: Diagnostic;
-
+export class Mistake extends InputError {
   constructor({ at }: { readonly at: TextPlace }, message: string, hint: string) {
-    super(message);
-    this.diagnostic = { severity: "error", code: "cuasm", message, hint, at };
+    super({ code: "cuasm", message, hint, at });
   }
 }
-
-export type Attempt = <Result>(step: () => Result) => Result | undefined;
 
 export function isCodeSection({ name }: CuasmSection): boolean {
   return name.startsWith(".text.");

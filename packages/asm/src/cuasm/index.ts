@@ -1,5 +1,5 @@
 import type { Codec } from "@warpsmith/codec";
-import { InputError, type Report } from "@warpsmith/core";
+import type { Report } from "@warpsmith/core";
 import {
   ENTRY_POINT,
   isRelocationTable,
@@ -13,10 +13,10 @@ import {
 } from "@warpsmith/cubin/format";
 import type { Assembled } from "../assembled.ts";
 import { Code } from "../facts/code.ts";
+import { Problems } from "../syntax/problems.ts";
 import { kernelAttributes, setRegisterCount } from "./attributes.ts";
 import { encodeCode } from "./code.ts";
 import {
-  type Attempt,
   type CuasmDocument,
   type CuasmSection,
   fieldOf,
@@ -36,27 +36,23 @@ const ABI_VERSION = 7;
 
 /** The target that CuAssembler's text names in `.__elf_flags`. */
 export function cuasmTarget(source: string): string {
-  try {
-    for (const line of linesOf(source)) {
-      const [name, value] = partsOf(line);
-      if (name.text === ".__elf_ident_abiversion" && numberOf(value) !== ABI_VERSION) {
-        throw new Mistake(
-          value,
-          `.cuasm cannot describe ABI ${value.text}`,
-          "use `warpsmith dis` on the cubin",
-        );
-      }
-      if (name.text === ".__elf_flags")
-        return targetOf({ abiVersion: ABI_VERSION, flags: numberOf(value) }, []);
+  for (const line of linesOf(source)) {
+    const [name, value] = partsOf(line);
+    if (name.text === ".__elf_ident_abiversion" && numberOf(value) !== ABI_VERSION) {
+      throw new Mistake(
+        value,
+        `.cuasm cannot describe ABI ${value.text}`,
+        "use `warpsmith dis` on the cubin",
+      );
     }
-    throw new Mistake(
-      { at: { line: 1, column: 1 } },
-      ".__elf_flags is missing",
-      "it names the target: copy it back",
-    );
-  } catch (error) {
-    throw error instanceof Mistake ? new InputError([error.diagnostic]) : error;
+    if (name.text === ".__elf_flags")
+      return targetOf({ abiVersion: ABI_VERSION, flags: numberOf(value) }, []);
   }
+  throw new Mistake(
+    { at: { line: 1, column: 1 } },
+    ".__elf_flags is missing",
+    "it names the target: copy it back",
+  );
 }
 
 function sectionNamed({ sections }: CuasmDocument, name: string, user: Pick<Header, "at">): CuasmSection {
@@ -105,21 +101,16 @@ function segmentImage(document: CuasmDocument, segment: Header): SegmentImage {
 }
 
 /** The bytes of each section that are not simply as written, by its name. */
-function buildContents(
-  document: CuasmDocument,
-  codec: Codec,
-  report: Report,
-  attempt: Attempt,
-): Map<string, Uint8Array> {
+function buildContents(document: CuasmDocument, codec: Codec, problems: Problems): Map<string, Uint8Array> {
   const linker = new Linker(document, codec);
   const contents = new Map<string, Uint8Array>();
   for (const section of document.sections) {
-    for (const fixup of section.fixups) attempt(() => linker.fix(section, fixup));
+    for (const fixup of section.fixups) problems.attempt(() => linker.fix(section, fixup));
   }
   for (const section of document.sections.filter(isCodeSection)) {
-    const records = encodeCode(codec, section, linker, report, attempt);
+    const records = encodeCode(codec, section, linker, problems);
     contents.set(section.name, codec.frame.pack(records));
-    attempt(() => {
+    problems.attempt(() => {
       const kernel = section.name.slice(".text.".length);
       if (section.registers === undefined) {
         throw new Mistake(section, `${kernel} has no register count`, 'add .sectioninfo @"SHI_REGISTERS=N"');
@@ -131,7 +122,7 @@ function buildContents(
       contents.set(info.name, kernelAttributes(info, section, new Code(codec, records), entry, linker));
     });
   }
-  for (const [name, size] of document.symbols) attempt(() => linker.placeSymbol(name, size));
+  for (const [name, size] of document.symbols) problems.attempt(() => linker.placeSymbol(name, size));
   contents.set(".symtab", writeSymbols(linker.symbols));
   for (const section of document.sections) {
     if (!isRelocationTable({ type: fieldOf(section, "section", "type") })) continue;
@@ -140,58 +131,47 @@ function buildContents(
   return contents;
 }
 
-/** Assembles CuAssembler's `.cuasm` text. Gives undefined after reporting every error. */
-export function assembleCuasm(
-  source: string,
-  codec: Codec,
-  options: { readonly report: Report },
-): Assembled | undefined {
-  let failed = false;
-  const report: Report = (diagnostic) => {
-    failed ||= diagnostic.severity === "error";
-    options.report(diagnostic);
+function assembleDocument(document: CuasmDocument, codec: Codec, problems: Problems): Assembled | undefined {
+  const contents = buildContents(document, codec, problems);
+  const field = (name: string, limit?: number): number => fieldOf(document.header, "elf", name, limit);
+  const header = {
+    osAbi: field("ident_osabi", 0xff),
+    abiVersion: field("ident_abiversion", 0xff),
+    type: field("type", 0xffff),
+    machine: field("machine", 0xffff),
+    version: field("version"),
+    entry: field("entry"),
+    flags: field("flags"),
+    namesIndex: field("shstrndx", document.sections.length - 1),
+    segmentHeaderBytes: field("phentsize", 0xffff),
   };
-  const attempt: Attempt = (step) => {
-    try {
-      return step();
-    } catch (error) {
-      if (error instanceof Mistake) report(error.diagnostic);
-      else if (error instanceof InputError) error.diagnostics.forEach(report);
-      else throw error;
-      return undefined;
-    }
-  };
-
-  const document = readDocument(source, attempt);
-  const image = attempt(() => {
-    const contents = buildContents(document, codec, report, attempt);
-    const field = (name: string, limit?: number): number => fieldOf(document.header, "elf", name, limit);
-    return {
-      header: {
-        osAbi: field("ident_osabi", 0xff),
-        abiVersion: field("ident_abiversion", 0xff),
-        type: field("type", 0xffff),
-        machine: field("machine", 0xffff),
-        version: field("version"),
-        entry: field("entry"),
-        flags: field("flags"),
-        namesIndex: field("shstrndx", document.sections.length - 1),
-        segmentHeaderBytes: field("phentsize", 0xffff),
-      },
-      sections: document.sections.flatMap(
-        (section) =>
-          attempt(() => sectionImage(section, contents.get(section.name) ?? section.data.finish())) ?? [],
-      ),
-      segments: document.segments.flatMap((segment) => attempt(() => segmentImage(document, segment)) ?? []),
-    };
-  });
-  if (!image || failed) return undefined;
+  const sections = document.sections.flatMap(
+    (section) =>
+      problems.attempt(() => sectionImage(section, contents.get(section.name) ?? section.data.finish())) ??
+      [],
+  );
+  const segments = document.segments.flatMap(
+    (segment) => problems.attempt(() => segmentImage(document, segment)) ?? [],
+  );
+  if (problems.failed) return undefined;
   return {
-    bytes: writeElf(image),
+    bytes: writeElf({ header, sections, segments }),
     placeOf(kernel, offset) {
       const section = document.sections.find(({ name }) => name === `.text.${kernel}`);
       const line = section?.instructions[codec.frame.indexAt(offset) ?? -1];
       return line && within(line, 0).at;
     },
   };
+}
+
+/** Assembles CuAssembler's `.cuasm` text. Gives undefined after reporting every error. */
+export function assembleCuasm(
+  source: string,
+  codec: Codec,
+  { report }: { readonly report: Report },
+): Assembled | undefined {
+  const problems = new Problems();
+  const assembled = problems.run(() => assembleDocument(readDocument(source, problems), codec, problems));
+  problems.flush(report);
+  return assembled;
 }

@@ -1,6 +1,6 @@
-import { alignUp, ByteWriter, hasFileBytes } from "@warpsmith/cubin/format";
+import { alignUp, ByteWriter, hasFileBytes, Limits } from "@warpsmith/cubin/format";
+import { lineTooLong, type Problems } from "../syntax/problems.ts";
 import {
-  type Attempt,
   type CuasmDocument,
   type CuasmSection,
   fieldOf,
@@ -12,7 +12,6 @@ import {
   unquoted,
 } from "./document.ts";
 
-const COMMENTS = [/\/\/.*/g, /\/\*.*?\*\//g, /\(\*.*?\*\)/g];
 const LABEL = /^[\w.$@#]+(?=\s*:)/;
 const MARK = /^\.CUASM_OFFSET_LABEL\.(.+)\.(\w+)\.[^.]+$/;
 const DATA_WIDTHS: Readonly<Record<string, number>> = { ".byte": 1, ".short": 2, ".word": 4, ".dword": 8 };
@@ -23,7 +22,6 @@ const HEADER_FIELDS: Readonly<Record<string, RegExp>> = {
 };
 const WITHOUT_EFFECT = [".headerflags", ".elftype", ".sectionentsize", ".other"];
 const LARGEST_ALIGNMENT = 1 << 16;
-const LARGEST_ZERO_RUN = 1 << 28;
 
 export function within({ text, at }: Span, start: number, end = text.length): Span {
   const part = text.slice(start, end);
@@ -31,13 +29,21 @@ export function within({ text, at }: Span, start: number, end = text.length): Sp
   return { text: part.trim(), at: { ...at, column, length: part.trim().length } };
 }
 
+function blankedOut(line: string, open: string, close: string): string {
+  let text = "";
+  for (;;) {
+    const start = line.indexOf(open, text.length);
+    const end = start < 0 ? -1 : line.indexOf(close, start + open.length);
+    if (end < 0) return text + line.slice(text.length);
+    text += line.slice(text.length, start).padEnd(end + close.length - text.length);
+  }
+}
+
 /** Each line without its comments. */
 export function* linesOf(source: string): Generator<Span> {
-  for (const [index, line] of source.split(/\r?\n/).entries()) {
-    const text = COMMENTS.reduce(
-      (rest, comment) => rest.replace(comment, (found) => " ".repeat(found.length)),
-      line,
-    );
+  for (const [index, line] of source.split(/\r\n?|\n/).entries()) {
+    if (line.length > Limits.lineLength) throw lineTooLong(index + 1, line.length);
+    const text = blankedOut(blankedOut(line.split("//", 1)[0], "/*", "*/"), "(*", "*)");
     if (text.trim() !== "") yield { text, at: { line: index + 1, column: 1, source: line } };
   }
 }
@@ -64,6 +70,8 @@ class Reader {
     symbols: new Map(),
   };
   readonly #sectionNames = new Set<string>();
+  /** Of those that zeros and alignment may ask for. */
+  #bytesLeft: number = Limits.cubinBytes;
 
   read(line: Span): void {
     const statement = within(line, 0);
@@ -112,7 +120,7 @@ class Reader {
         at: name.at,
         fields: new Map(Object.entries({ type: first, flags: values[1] ?? name })),
       });
-    } else if (name.text === ".zero") this.#zeros(name, numberOf(first, LARGEST_ZERO_RUN));
+    } else if (name.text === ".zero") this.#zeros(name, numberOf(first, Number.MAX_SAFE_INTEGER));
     else if (name.text === ".align") this.#align(first);
     else if (name.text === ".sectioninfo")
       this.#section(name).registers = this.#setting(first, "SHI_REGISTERS", 255);
@@ -163,8 +171,22 @@ class Reader {
 
   #zeros(user: Span, count: number): void {
     const section = this.#dataSection(user);
-    if (this.#storesBytes(section)) section.data.zeros(count);
-    else section.reserved += count;
+    if (!this.#storesBytes(section)) {
+      section.reserved += count;
+      return;
+    }
+    this.#spend(user, count);
+    section.data.zeros(count);
+  }
+
+  #spend(user: Span, bytes: number): void {
+    if (bytes > this.#bytesLeft)
+      throw new Mistake(
+        user,
+        `the cubin would have more than ${Limits.cubinBytes} bytes`,
+        "use a smaller number",
+      );
+    this.#bytesLeft -= bytes;
   }
 
   #align(value: Span): void {
@@ -173,6 +195,7 @@ class Reader {
     if (alignment & (alignment - 1))
       throw new Mistake(value, "an alignment is a power of two", "use 4, 8, 16…");
     const size = section.data.length + section.reserved;
+    this.#spend(value, alignment);
     if (size + section.instructions.length === 0) section.align = alignment;
     else this.#zeros(value, alignUp(size, alignment) - size);
   }
@@ -191,8 +214,8 @@ class Reader {
   }
 }
 
-export function readDocument(source: string, attempt: Attempt): CuasmDocument {
+export function readDocument(source: string, problems: Problems): CuasmDocument {
   const reader = new Reader();
-  for (const line of linesOf(source)) attempt(() => reader.read(line));
+  for (const line of linesOf(source)) problems.attempt(() => reader.read(line));
   return reader.document;
 }

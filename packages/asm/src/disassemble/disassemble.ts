@@ -15,6 +15,7 @@ import { KernelHead } from "./kernel-head.ts";
 import { layoutLines } from "./layout-text.ts";
 import { SectionText } from "./section-text.ts";
 import type { KernelText } from "./table-text.ts";
+import { guardUnknownParts } from "./unknown-parts.ts";
 
 const CHUNK_LENGTH = 1 << 16;
 
@@ -48,6 +49,7 @@ class FileText {
       view.kernels.map((kernel, index) => [kernel, { head: heads[index], code: new CodeText(view, kernel) }]),
     );
     labelDebugData(view);
+    guardUnknownParts(view);
     const aliases = new Set(image.layout.flatMap((step) => ("alias" in step ? step.part : [])));
     this.#sections = new SectionText(view, this.#texts, codec.target.conventions, aliases);
     this.#layout = layoutLines(view, image);
@@ -120,7 +122,7 @@ function losslessText(cubin: Cubin, codec: Codec, kernels: readonly KernelInFile
     const view = new FileView(cubin, kernels, opaque);
     const text = new FileText(view, codec, image);
     const problems = new Problems();
-    const rebuilt = problems.attempt(
+    const rebuilt = problems.run(
       () => assembleText([...text.lines()].join("\n"), codec, problems, originals)?.bytes,
     );
     if (rebuilt && sameBytes(rebuilt, cubin.bytes)) return text;

@@ -61,8 +61,8 @@ export class FileView {
   readonly implied = new Set<number>();
   /** Sections that are written as plain bytes, because nothing better gives them back. */
   readonly opaque: ReadonlySet<number>;
-  /** The attributes of the whole file whose layout is not known. */
-  readonly unknownAttributes = new Set<string>();
+  /** What any edit of the file should be warned of, and the remedy. */
+  readonly cautions = new Map<string, string>();
   readonly #byName = new Map<string, KernelView>();
   readonly #data = new Map<number, DataText>();
   readonly #strings = new Map<number, StringTable>();

@@ -3,13 +3,17 @@ import type { Code } from "../facts/code.ts";
 import { quote } from "../syntax/names.ts";
 import { LABEL_PREFIX, MARK_PREFIX } from "../syntax/vocabulary.ts";
 
+export function guardLine(directive: ".caution" | ".frozen", reason: string, remedy: string): string {
+  return `${directive} ${quote(reason)}, ${quote(remedy)}`;
+}
+
 /** Names for the places in one kernel's code. Asking for a name is what puts it in the text. */
 export class Labels {
   readonly labelled = new Set<number>();
   readonly marked = new Set<number>();
   /** By instruction index, in the spelling that holds inside and outside the kernel. */
   readonly subroutines = new Map<number, { readonly inside: string; readonly outside: string }>();
-  /** `.pinned` and `.caution` lines. */
+  /** `.pinned`, `.caution` and `.frozen` lines. */
   readonly guards = new Set<string>();
   readonly #code: Code;
 
@@ -70,8 +74,14 @@ export class Labels {
     }
   }
 
+  /** Warns of any change to the code. */
   caution(reason: string, remedy: string): void {
-    this.guards.add(`.caution ${quote(reason)}, ${quote(remedy)}`);
+    this.guards.add(guardLine(".caution", reason, remedy));
+  }
+
+  /** Refuses any change to the code. */
+  freeze(reason: string, remedy: string): void {
+    this.guards.add(guardLine(".frozen", reason, remedy));
   }
 
   /** A name if there is one; otherwise the number, and a warning for any edit. */

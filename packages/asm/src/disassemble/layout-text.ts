@@ -15,6 +15,7 @@ import { quote } from "../syntax/names.ts";
 import { FILE_TYPES, SEGMENT_TYPES, TablePart } from "../syntax/vocabulary.ts";
 import type { FileView } from "./file-view.ts";
 import { nameIn, optionsText } from "./kernel-head.ts";
+import { guardLine } from "./labels.ts";
 import { wrapped } from "./table-text.ts";
 
 function elfLine(view: FileView): string {
@@ -97,24 +98,16 @@ function segmentLine(view: FileView, segment: SegmentImage): string {
   return `.segment ${nameIn(SEGMENT_TYPES, segment.type)} flags=${segment.flags}${segment.span ? spanOptions(view, segment.span) : ""}${options}`;
 }
 
-function guardLines({ opaque, unknownAttributes, cubin }: FileView): string[] {
-  const guard = (directive: string, reason: string, remedy: string): string =>
-    `${directive} ${quote(reason)}, ${quote(remedy)}`;
+function guardLines({ opaque, cautions, cubin }: FileView): string[] {
   return [
     ...[...opaque].map((index) =>
-      guard(
+      guardLine(
         ".frozen",
         `${cubin.sections[index].name} is unusual and kept as bytes, which no edit updates`,
         "correct those bytes yourself",
       ),
     ),
-    ...[...unknownAttributes].map((name) =>
-      guard(
-        ".caution",
-        `attribute ${name}, whose layout is not known, stays as it is`,
-        "check any symbol numbers and addresses in it",
-      ),
-    ),
+    ...[...cautions].map(([reason, remedy]) => guardLine(".caution", reason, remedy)),
   ];
 }
 

@@ -88,7 +88,10 @@ export class TableText {
         if ((had ?? value) === value) return `.entry ${kind.name}, {${kernel.id}}`;
       }
       if (words.length > 0 && section.type === SectionType.info && !layoutOf(kind, words))
-        view.unknownAttributes.add(kind.name);
+        view.cautions.set(
+          `attribute ${kind.name}, whose layout is not known, stays as it is`,
+          "check any symbol numbers and addresses in it",
+        );
       return attributeLines(view, kind, record, view.homeOf(section));
     });
   }

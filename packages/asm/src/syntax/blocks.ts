@@ -1,6 +1,7 @@
 import { InputError, type TextPlace } from "@warpsmith/core";
+import { Limits } from "@warpsmith/cubin/format";
 import { LABEL, Line } from "./line.ts";
-import type { Problems } from "./problems.ts";
+import { lineTooLong, type Problems } from "./problems.ts";
 
 export const FORMAT_VERSION = 1;
 
@@ -53,6 +54,7 @@ class Splitter {
       this.#lineStart = start;
       this.#lineEnd = newline < 0 ? text.length : newline;
       this.#number++;
+      if (this.#lineEnd - start > Limits.lineLength) throw lineTooLong(this.#number, this.#lineEnd - start);
       if (this.#nextSlash < start) this.#nextSlash = text.indexOf("/", start) >>> 0;
       let end = this.#lineEnd;
       while (end > start && isBlank(text.charCodeAt(end - 1))) end--;

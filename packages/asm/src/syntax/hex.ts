@@ -15,7 +15,8 @@ export function hexOf(bytes: Uint8Array): string {
 
 /** Reads pairs of digits, with blanks between pairs. `end` is where something else starts. */
 export function readHex(text: string, from = 0): { bytes: Uint8Array; end: number } {
-  const bytes = new Uint8Array((text.length - from) >> 1);
+  const comment = text.indexOf("/", from);
+  const bytes = new Uint8Array(((comment < 0 ? text.length : comment) - from) >> 1);
   let [at, count] = [from, 0];
   while (at < text.length) {
     const first = text.charCodeAt(at);

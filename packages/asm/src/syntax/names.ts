@@ -5,6 +5,7 @@
 const DUPLICATE = "\ue000";
 export const REMOVED = "\ue001";
 
+const LONGEST_COMMENT = 4096;
 const BARE = /^[\w.$]+$/;
 
 export function duplicateMark(count: number): string {
@@ -43,5 +44,7 @@ export function spell(key: string, continues = false): string {
 
 /** Text for a comment: one line that cannot open or close another comment. */
 export function commentText(text: string): string {
-  return text.replace(/[^ -~]/g, "?").replace(/\/(?=\*)|\*(?=\/)/g, "$& ");
+  return (text.length > LONGEST_COMMENT ? `${text.slice(0, LONGEST_COMMENT)}...` : text)
+    .replace(/[^ -~]/g, "?")
+    .replace(/\/(?=\*)|\*(?=\/)/g, "$& ");
 }

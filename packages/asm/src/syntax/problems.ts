@@ -1,15 +1,37 @@
 import { type Diagnostic, InputError, type Report, type TextPlace } from "@warpsmith/core";
+import { Limits } from "@warpsmith/cubin/format";
 
 const lineOf = ({ at }: Diagnostic): number => (at && "line" in at ? at.line : Number.MAX_SAFE_INTEGER);
+
+/** Passes through every `attempt`. */
+class TooManyErrors extends InputError {
+  constructor({ at }: Diagnostic) {
+    const hint = "check that this is the right file, and its target";
+    super({ code: "limit", message: `stopped after ${Limits.errors} errors`, hint, at });
+  }
+}
+
+/** The refusal of a line that is longer than any real one. */
+export function lineTooLong(line: number, length: number): InputError {
+  return new InputError({
+    code: "limit",
+    message: `this line has ${length} characters; the limit is ${Limits.lineLength}`,
+    hint: "spread it over several lines",
+    at: { line, column: Limits.lineLength + 1 },
+  });
+}
 
 /** Gathers diagnostics from all stages, so that one run reports every bad line, in order. */
 export class Problems {
   failed = false;
+  #errors = 0;
   readonly #diagnostics: Diagnostic[] = [];
 
   readonly report: Report = (diagnostic) => {
     this.failed ||= diagnostic.severity === "error";
     this.#diagnostics.push(diagnostic);
+    if (diagnostic.severity === "error" && ++this.#errors === Limits.errors)
+      throw new TooManyErrors(diagnostic);
   };
 
   add(error: InputError): void {
@@ -25,7 +47,18 @@ export class Problems {
     try {
       return work();
     } catch (error) {
-      if (!(error instanceof InputError)) throw error;
+      if (!(error instanceof InputError) || error instanceof TooManyErrors) throw error;
+      this.add(error);
+      return undefined;
+    }
+  }
+
+  /** Runs all the work, which ends early if it finds errors without end. */
+  run<T>(work: () => T): T | undefined {
+    try {
+      return this.attempt(work);
+    } catch (error) {
+      if (!(error instanceof TooManyErrors)) throw error;
       this.add(error);
       return undefined;
     }
@@ -42,6 +75,8 @@ export class Problems {
   }
 }
 
+const LONGEST_TYPO = 100;
+
 function distance(left: string, right: string): number {
   let row = Array.from({ length: right.length + 1 }, (_, index) => index);
   for (let i = 0; i < left.length; i++) {
@@ -56,6 +91,7 @@ function distance(left: string, right: string): number {
 
 /** A hint that names the known word nearest to a mistyped one. */
 export function suggest(word: string, known: Iterable<string>, otherwise: string): string {
+  if (word.length > LONGEST_TYPO) return otherwise;
   const close = [...known]
     .filter((candidate) => candidate !== word && Math.abs(candidate.length - word.length) <= 2)
     .map((candidate) => ({ candidate, edits: distance(word, candidate) }))

@@ -38,7 +38,8 @@ export async function extract(
         cubin({ cubin, entry }) {
           if (staging === undefined) makeFolder(output);
           staging ??= onFile("write", output, () => mkdtempSync(join(output, ".warpsmith-")));
-          const name = `${stem}.${entry?.number ?? 1}.${cubin.target}.cubin`;
+          const target = entry?.target.endsWith("a") ? entry.target : cubin.target;
+          const name = `${stem}.${entry?.number ?? 1}.${target}.cubin`;
           refuseToReplace(input, join(output, name));
           writeOutput(join(staging, name), [cubin.bytes]);
           names.push(name);

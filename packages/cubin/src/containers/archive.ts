@@ -1,10 +1,12 @@
 import { InputError } from "@warpsmith/core";
 import { alignUp, bytesOfText, damaged, hex, textOfBytes, viewOf } from "../bytes.ts";
 import { type ByteSource, readRange } from "../elf.ts";
+import { Limits } from "../limits.ts";
 import type { Range } from "./fatbin.ts";
 import { type Piece, Splicer } from "./splice.ts";
 
 const MEMBER_HEADER_BYTES = 60;
+const MAX_NAME = 4096;
 const SIZE_FIELD = { start: 48, end: 58 };
 /** The symbol indexes, by the width of the big-endian member offsets in them. */
 const INDEX_WIDTHS = new Map([
@@ -39,8 +41,12 @@ export function readMembers(source: ByteSource): Member[] {
     const [offset, length] = [at + MEMBER_HEADER_BYTES, Number(size)];
     if (offset + length > source.size) readRange(source, place, offset, length);
     let name = header.slice(0, 16).trim();
-    if (name === "//") longNames = textOfBytes(source.read(offset, length));
-    else if (/^\/\d+$/.test(name)) name = longNames.slice(Number(name.slice(1))).split("/\n", 1)[0];
+    if (name === "//") longNames = textOfBytes(source.read(offset, Math.min(length, Limits.nameBytes)));
+    else if (/^\/\d+$/.test(name))
+      name = longNames
+        .slice(Number(name.slice(1)))
+        .slice(0, MAX_NAME)
+        .split("/\n", 1)[0];
     else if (!INDEX_WIDTHS.has(name)) name = name.replace(/\/$/, "");
     members.push({ name, offset, length });
     at = alignUp(offset + length, 2);

@@ -1,12 +1,40 @@
-import { InputError } from "@warpsmith/core";
-import { damaged } from "../bytes.ts";
+import { ByteReader, damaged } from "../bytes.ts";
+import { Limits, requireWithin } from "../limits.ts";
 import { packLz4, unpackLz4 } from "./lz4.ts";
 
 export type Compression = "none" | "lz4" | "zstd";
 
-/** Several times the largest cubin in NVIDIA's libraries. */
-const MAX_UNPACKED_BYTES = 2 ** 30;
 const ZSTD_LEVEL = 12;
+const ZSTD_MAGIC = 0xfd2fb528;
+/** What one packed byte can stand for at most. */
+const MAX_RATIO = { lz4: 255, zstd: 2 ** 17 / 4 } as const;
+
+/** The unpacked size that a zstd frame's header gives, if it gives one. */
+function zstdContentSize(packed: Uint8Array, place: string): number | undefined {
+  const reader = new ByteReader(packed, place);
+  if (reader.u32() !== ZSTD_MAGIC) throw damaged(place, 0, "a zstd frame should start here, but does not");
+  const flags = reader.u8();
+  const singleSegment = (flags >> 5) & 1;
+  reader.skip(1 - singleSegment + [0, 1, 2, 4][flags & 3]);
+  if (flags >> 6 === 0) return singleSegment ? reader.u8() : undefined;
+  return flags >> 6 === 1 ? reader.u16() + 256 : flags >> 6 === 2 ? reader.u32() : reader.u64();
+}
+
+async function unpackZstd(packed: Uint8Array, size: number, place: string): Promise<Uint8Array> {
+  const stated = zstdContentSize(packed, place) ?? size;
+  if (stated !== size)
+    throw damaged(place, 4, `the zstd data has ${stated} bytes, but its entry says ${size}`);
+  const { decompress } = await import("fzstd");
+  let output: Uint8Array;
+  try {
+    // Into a buffer of ours, so that a frame which lies about its size takes no more memory than the entry names.
+    output = decompress(packed, new Uint8Array(size));
+  } catch (error) {
+    throw damaged(place, 0, `the zstd data cannot be unpacked: ${(error as Error).message}`);
+  }
+  if (output.length !== size) throw damaged(place, 0, "more data follows the zstd frame");
+  return output;
+}
 
 export async function unpack(
   kind: Compression,
@@ -15,27 +43,10 @@ export async function unpack(
   place: string,
 ): Promise<Uint8Array> {
   if (kind === "none") return packed;
-  if (size > MAX_UNPACKED_BYTES)
-    throw damaged(place, 0x38, `it would unpack to ${size} bytes; the limit is 1 GiB`);
-  if (kind === "lz4") return unpackLz4(packed, size, place);
-
-  // Streamed, so that a frame which lies about its size cannot take more memory than the entry names.
-  const { Decompress } = await import("fzstd");
-  const output = new Uint8Array(size);
-  let end = 0;
-  const stream = new Decompress((chunk) => {
-    if (end + chunk.length > size) throw damaged(place, 0, "the zstd data is longer than its header says");
-    output.set(chunk, end);
-    end += chunk.length;
-  });
-  try {
-    stream.push(packed, true);
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    throw damaged(place, 0, `the zstd data cannot be unpacked: ${(error as Error).message}`);
-  }
-  if (end < size) throw damaged(place, 0, "the zstd data is shorter than its header says");
-  return output;
+  if (size > packed.length * MAX_RATIO[kind])
+    throw damaged(place, 0, `${packed.length} packed bytes cannot hold the ${size} that their entry says`);
+  requireWithin(size, Limits.cubinBytes, "bytes when unpacked", { section: place, offset: 0 });
+  return kind === "lz4" ? unpackLz4(packed, size, place) : unpackZstd(packed, size, place);
 }
 
 export async function pack(kind: Compression, data: Uint8Array): Promise<Uint8Array> {

@@ -2,6 +2,7 @@ import { InputError } from "@warpsmith/core";
 import { hex } from "../bytes.ts";
 import { isCubin } from "../cubin.ts";
 import { type ByteSource, type ElfTables, hasFileBytes, isElf, readElfTables } from "../elf.ts";
+import { Limits, requireWithin } from "../limits.ts";
 import { isArchive, type Member, readMembers } from "./archive.ts";
 import { unpack } from "./compression.ts";
 import { type Fatbin, type FatbinEntry, isFatbin, type Range, readFatbins } from "./fatbin.ts";
@@ -101,10 +102,11 @@ export function listEntries(source: ByteSource): Entry[] {
   return locateEntries(source).map(({ entry }) => entry);
 }
 
-export function unpackEntry(
+export async function unpackEntry(
   source: ByteSource,
   { contents, compression, size, kind, number }: Entry,
 ): Promise<Uint8Array> {
   const place = `${kind} ${number} at ${hex(contents.offset)}`;
+  requireWithin(contents.length, Limits.cubinBytes, "bytes in one entry", { section: place, offset: 0 });
   return unpack(compression, source.read(contents.offset, contents.length), size, place);
 }

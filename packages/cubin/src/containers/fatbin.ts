@@ -5,6 +5,8 @@ import { type Compression, pack } from "./compression.ts";
 const MAGIC = 0xba55ed50;
 export const FATBIN_HEADER_BYTES = 16;
 const ENTRY_HEADER_BYTES = 64;
+/** A header holds a file name and options at most. */
+const MAX_HEADER_BYTES = 1 << 20;
 const Field = {
   headerSize: 4,
   payloadSize: 8,
@@ -61,7 +63,11 @@ function readEntry(source: ByteSource, offset: number, end: number): FatbinEntry
     reader.u32(),
   ];
   const [nameAt, nameLength, flags] = [reader.u32(), reader.u32(), reader.u32()];
-  if (headerSize < ENTRY_HEADER_BYTES || offset + headerSize + payloadSize > end) {
+  if (
+    headerSize < ENTRY_HEADER_BYTES ||
+    headerSize > MAX_HEADER_BYTES ||
+    offset + headerSize + payloadSize > end
+  ) {
     throw damaged(
       place,
       Field.headerSize,

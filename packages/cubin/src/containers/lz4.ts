@@ -1,6 +1,8 @@
 import { ByteReader, ByteWriter, damaged, viewOf } from "../bytes.ts";
 
 const MIN_MATCH = 4;
+/** Up to here a loop copies faster than a call. */
+const SHORT_MATCH = 32;
 const MAX_DISTANCE = 0xffff;
 /** The block format ends in five literals, and starts no match in its last twelve bytes. */
 const LAST_LITERALS = 5;
@@ -24,12 +26,17 @@ export function unpackLz4(block: Uint8Array, size: number, place: string): Uint8
     const literals = readLength(token >> 4);
     if (literals > size - end)
       throw damaged(place, reader.offset, "the LZ4 data is longer than its header says");
-    for (let from = reader.skip(literals); from < reader.offset; ) output[end++] = block[from++];
+    const first = reader.skip(literals);
+    for (let from = first; from < first + literals; from++) output[end++] = block[from];
     if (end === size) break;
     const distance = reader.u16();
     const stop = end + readLength(token & 15) + MIN_MATCH;
     if (distance === 0 || distance > end || stop > size) {
       throw damaged(place, reader.offset, "an LZ4 match lies outside the data");
+    }
+    if (stop - end > SHORT_MATCH && distance >= stop - end) {
+      output.copyWithin(end, end - distance, stop - distance);
+      end = stop;
     }
     for (; end < stop; end++) output[end] = output[end - distance];
   }
