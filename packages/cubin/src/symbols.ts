@@ -26,7 +26,7 @@ export function readSymbols(sections: readonly Section[], table: Section): ElfSy
   if (strings?.type !== SectionType.strtab) {
     throw damaged(table.name, 0, `section ${table.link} should hold the symbols' names, but does not`);
   }
-  requireWithin(Math.floor(table.size / SYMBOL_BYTES), Limits.symbols, "symbols", {
+  requireWithin(Math.floor(table.data.length / SYMBOL_BYTES), Limits.symbols, "symbols", {
     section: table.name,
     offset: 0,
   });

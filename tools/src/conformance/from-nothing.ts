@@ -18,15 +18,17 @@ const TOOL_RUNS = [["nvdisasm"], ["cuobjdump", "-elf"], ["cuobjdump", "-sass"], 
 /** Every attribute in order, with symbols by name, and the bytes of all that the driver loads. */
 function factsOf(cubin: Buffer): string[] {
   const { sections, symbols } = readElf(cubin);
-  return [...sections.values()].flatMap(({ name, data }) => {
-    if (/^\.(text|nv\.constant)/.test(name)) return `${name} ${data.toString("hex")}`;
-    if (!/^\.nv\.(info|compat)/.test(name)) return [];
-    return attributesOf(data).map(({ id, words }) => {
-      const hasSymbol = name === ".nv.info" || (id === PARAMETER_BANK && name !== ".nv.compat");
-      const shown = hasSymbol ? [symbols[words[0]]?.name, ...words.slice(1)] : words;
-      return `${name} 0x${id.toString(16)} ${shown.join(" ")}`;
+  return [...sections.values()]
+    .sort((a, b) => a.name.localeCompare(b.name))
+    .flatMap(({ name, data }) => {
+      if (/^\.(text|nv\.constant)/.test(name)) return `${name} ${data.toString("hex")}`;
+      if (!/^\.nv\.(info|compat)/.test(name)) return [];
+      return attributesOf(data).map(({ id, words }) => {
+        const hasSymbol = name === ".nv.info" || (id === PARAMETER_BANK && name !== ".nv.compat");
+        const shown = hasSymbol ? [symbols[words[0]]?.name, ...words.slice(1)] : words;
+        return `${name} 0x${id.toString(16)} ${shown.join(" ")}`;
+      });
     });
-  });
 }
 
 function complaintOf(toolkit: Toolkit, path: string): string | undefined {
