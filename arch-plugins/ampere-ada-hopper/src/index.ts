@@ -68,6 +68,7 @@ export default {
   ],
   loadTable: data,
   loadVerifier: async (target) => (await import("./verifier/index.ts")).verifierOf(target),
+  loadScheduling: async () => (await import("./scheduling.ts")).scheduling,
   loadSemantics: async (target) => (await import("./semantics/index.ts")).semanticsOf(target),
   loadDescriptions: () => data("descriptions"),
 } satisfies ArchPlugin;

@@ -58,6 +58,7 @@ export default {
   architectures: [architecture("sm_70"), architecture("sm_72", "sm_70"), architecture("sm_75", "sm_72")],
   loadTable: data,
   loadVerifier: async (target) => (await import("./verifier/index.ts")).verifierOf(target),
+  loadScheduling: async () => (await import("./scheduling.ts")).scheduling,
   loadSemantics: async (target) => (await import("./semantics/index.ts")).semanticsOf(target),
   loadDescriptions: () => data("descriptions"),
 } satisfies ArchPlugin;

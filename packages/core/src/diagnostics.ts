@@ -1,5 +1,7 @@
 /** A place in text. Lines and columns count from 1. */
 export interface TextPlace {
+  /** Set for a line of an included file. */
+  readonly file?: string;
   readonly line: number;
   readonly column: number;
   readonly length?: number;
@@ -58,7 +60,7 @@ function excerpt({ source, column, length = 1 }: TextPlace): string[] {
 export function formatDiagnostic(diagnostic: Diagnostic, file: string): string {
   const { at, severity, message, hint } = diagnostic;
   let place = file;
-  if (at && "line" in at) place += `:${at.line}:${at.column}`;
+  if (at && "line" in at) place = `${at.file ?? file}:${at.line}:${at.column}`;
   else if (at) place += `:${at.section}+0x${at.offset.toString(16)}`;
   return [
     printable(`${place}: ${severity}: ${message}`),

@@ -1,6 +1,7 @@
 import type { CodeConventions } from "./conventions.ts";
 import type { FlowModel } from "./flow.ts";
 import type { RegisterFile } from "./instruction.ts";
+import type { SchedulingModel } from "./scheduling.ts";
 import type { Semantics } from "./semantics.ts";
 import type { BitList, EncodingTable } from "./table.ts";
 import type { Verifier } from "./verifier.ts";
@@ -104,6 +105,8 @@ export interface ArchPlugin {
   loadTable(target: string): Promise<EncodingTable>;
   /** Hazard rules and timing. Without them, code is neither checked nor scheduled. */
   loadVerifier?(target: string): Promise<Verifier>;
+  /** What may move, and what must wait. Without it, every control field must be written. */
+  loadScheduling?(target: string): Promise<SchedulingModel>;
   /** What the instructions do. Without it, code does not run on the CPU. */
   loadSemantics?(target: string): Promise<Semantics>;
   /** One line on each mnemonic, for `explain`. */

@@ -1,1 +1,11 @@
-export type { Diagnostic } from "@warpsmith/core";
+export { loadMachine, Machine } from "./machine.ts";
+export type * from "./request.ts";
+export { hasOwnRegisters } from "./routine.ts";
+export { schedule } from "./schedule.ts";
+export {
+  type BankConflict,
+  DRAIN_CYCLES,
+  type Statistics,
+  stallCyclesIn,
+  statisticsOf,
+} from "./statistics.ts";

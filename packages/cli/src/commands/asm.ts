@@ -1,18 +1,24 @@
 import { assembleRaw } from "@warpsmith/codec";
 import { type Diagnostic, InputError } from "@warpsmith/core";
+import type { SourceOptions } from "../authoring.ts";
 import type { Context } from "../context.ts";
 import { UsageError } from "../errors.ts";
 import { type Input, inputName, openInput } from "../input.ts";
 import { withOtherTargets } from "../other-targets.ts";
-import { writeOutput } from "../output.ts";
+import { printError, writeOutput } from "../output.ts";
 import { recognise, wrongKind } from "../recognise.ts";
 
-interface AsmOptions {
-  readonly output: string;
+interface AsmOptions extends SourceOptions {
+  readonly output?: string;
   readonly raw?: boolean;
   readonly arch?: string;
   readonly check: boolean;
   readonly strict?: boolean;
+}
+
+function refuseSourceOptions({ define, includeDir, expand, stats }: AsmOptions): void {
+  if (define || includeDir || expand || stats)
+    throw new UsageError("-D, -I, --expand and --stats are for .wsass files", "leave them out");
 }
 
 async function assembleWords(
@@ -35,7 +41,7 @@ async function assembleCubin(
   input: Input,
   options: AsmOptions,
   context: Context,
-): Promise<Uint8Array | undefined> {
+): Promise<Uint8Array | string | undefined> {
   const kind = await recognise(input);
   if (kind === "listing")
     throw wrongKind(kind, "a listing lacks the rest of the cubin: start from `warpsmith dis`");
@@ -43,8 +49,14 @@ async function assembleCubin(
   if (kind !== "wsass" && kind !== "cuasm" && kind !== "text") {
     throw wrongKind(kind, "give the .wsass text that `warpsmith dis` writes");
   }
+  if (kind === "cuasm") refuseSourceOptions(options);
   const { assembleInput } = await import("../assemble.ts");
-  const assembled = await assembleInput(input, kind === "cuasm" ? kind : "wsass", context);
+  const assembled = await assembleInput(input, kind === "cuasm" ? kind : "wsass", context, options);
+  if (assembled && "statistics" in assembled) {
+    const { statisticsLine } = await import("../authoring.ts");
+    if (options.stats !== false) printError(assembled.statistics().map(statisticsLine).join(""));
+    if (options.expand) return assembled.text;
+  }
   if (!assembled || (!options.check && options.arch === undefined)) return assembled?.bytes;
   const { bytes, placeOf } = assembled;
 
@@ -73,6 +85,9 @@ async function assembleCubin(
 export async function asm(file: string, options: AsmOptions, context: Context): Promise<void> {
   const { raw, arch } = options;
   if (raw && arch === undefined) throw new UsageError("--raw needs --arch", "add it, such as --arch sm_86");
+  if (options.output === undefined && !options.expand)
+    throw new UsageError("asm needs -o, --output <file>", "add it, such as -o kernel.cubin");
+  if (raw) refuseSourceOptions(options);
   await context.diagnostics.inFile(inputName(file), async () => {
     const input = openInput(file);
     const bytes = await (raw && arch

@@ -10,6 +10,8 @@ import {
   tablesOption,
 } from "./options.ts";
 
+const collected = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
 export function defineCubinCommands(define: Define, contextOf: ContextOf): void {
   narrowing(define("list", "list the cubins and kernels in a file", "list libkernels.so --arch sm_90"))
     .argument("<file>", BINARY)
@@ -30,10 +32,16 @@ export function defineCubinCommands(define: Define, contextOf: ContextOf): void 
     "asm",
     "turn text into a cubin, or into bare instruction words",
     "asm saxpy.wsass -o saxpy.cubin",
+    "asm sgemm.wsass -D TILE_K=16 --expand",
     "asm --raw --arch sm_86 code.txt -o code.bin",
   )
     .argument("<file>", "a .wsass or .cuasm file; with --raw, lines of `[control] text ;`")
-    .requiredOption("-o, --output <file>", "where to write the result; - is stdout")
+    .option("-o, --output <file>", "where to write the result; - is stdout")
+    .option("-D, --define <name=value>", "define a constant, in place of the file's own", collected)
+    .option("-I, --include-dir <folder>", "also look here for the files that .include names", collected)
+    .option("--expand", "write the expanded, scheduled source in place of the cubin; -o is then optional")
+    .option("--stats", "print each kernel's figures, as is done whenever something was worked out")
+    .option("--no-stats", "do not print them")
     .option("--raw", "write bare words, from address 0")
     .addOption(archOption("the target, for --raw"))
     .option("--no-check", "do not check the result's structure")

@@ -1,0 +1,164 @@
+import type { Machine, NamedOperand, Range, WrittenControl } from "@warpsmith/schedule";
+import type { Problems } from "../syntax/problems.ts";
+import { readControlField } from "./control-field.ts";
+import { type Mention, placeholdersFor, RegisterNames, withRegisters } from "./register-names.ts";
+import { argumentsStart, directiveOf, errorIn, type Statement } from "./source.ts";
+import { REGISTER_DIRECTIVES } from "./vocabulary.ts";
+
+/** Stands in for a control field until it is worked out. */
+const DRAFT_CONTROL = "[B------:R-:W-:-:S01] ";
+const DRAFT_PAIR_CONTROL = "[B------:R-:W-:-:S00] ";
+
+export interface SourceInstruction {
+  readonly statement: Statement;
+  readonly kernel: KernelSource;
+  readonly index: number;
+  /** Undefined where the control field is complete. */
+  readonly control: WrittenControl | undefined;
+  /** Where its text starts, after the control field. */
+  readonly from: number;
+  readonly mentions: readonly Mention[];
+  readonly names: readonly NamedOperand[];
+  readonly reuse: boolean;
+  readonly labelled: boolean;
+  /** A line that assembles, with stand-ins for whatever is not yet known. */
+  readonly draft: string;
+}
+
+/** What the authoring directives say of one kernel. */
+export class KernelSource {
+  readonly names: RegisterNames;
+  readonly instructions: SourceInstruction[] = [];
+  readonly blocks: Range[] = [];
+  readonly ordered: Range[] = [];
+  registerLimit: number | undefined;
+  /** By default, instructions get reuse flags where they leave part of their control field open. */
+  #reuse: "auto" | "manual" | undefined;
+  #labelled = false;
+  readonly #open = new Map<string, { statement: Statement; start: number }>();
+
+  constructor({ codec, verifier }: Machine) {
+    this.names = new RegisterNames(codec.target, verifier.banks.count);
+  }
+
+  get needsScheduling(): boolean {
+    return (
+      this.blocks.length > 0 ||
+      this.instructions.some(({ control, names, reuse }) => control || reuse || names.length > 0)
+    );
+  }
+
+  /** Returns whether the directive was an authoring one, which the assembler is not to see. */
+  readDirective(statement: Statement, directive: string): boolean {
+    const rest = statement.text.slice(argumentsStart(statement)).replace(/\s*;$/, "");
+    const limit = directive === ".attribute" && /^(?:EIATTR_)?MAXREG_COUNT[\s,]+(\w+)/i.exec(rest);
+    if (limit) this.registerLimit = Number(limit[1]) || undefined;
+    this.#labelled ||= directive === ":" || directive === ".subroutine";
+    if (Object.hasOwn(REGISTER_DIRECTIVES, directive))
+      this.names.declare(statement, REGISTER_DIRECTIVES[directive]);
+    else if (directive === ".pool") this.names.declarePool(statement);
+    else if (directive === ".reuse") {
+      if (rest !== "auto" && rest !== "manual")
+        throw errorIn(statement, "syntax", "expected auto or manual", "write .reuse auto");
+      this.#reuse = rest;
+    } else if (/^\.(end)?(schedule|ordered)$/.test(directive)) {
+      this.#block(statement, directive);
+      if (rest !== "")
+        throw errorIn(statement, "syntax", `${directive} takes no arguments`, "put it on a line of its own");
+    } else return false;
+    return true;
+  }
+
+  #block(statement: Statement, directive: string): void {
+    const opener = directive.replace(".end", ".");
+    const open = this.#open.get(opener);
+    const refuse = (message: string, hint: string) => errorIn(statement, "unbalanced", message, hint);
+    if (opener === directive) {
+      if (open)
+        throw refuse(`${directive} blocks do not nest`, `close the first with .end${directive.slice(1)}`);
+      this.#open.set(opener, { statement, start: this.instructions.length });
+      return;
+    }
+    if (!open) throw refuse(`${directive} belongs to no open block`, `remove it, or open one with ${opener}`);
+    this.#open.delete(opener);
+    (opener === ".schedule" ? this.blocks : this.ordered).push({
+      start: open.start,
+      end: this.instructions.length,
+    });
+  }
+
+  readInstruction(statement: Statement): SourceInstruction {
+    const { text } = statement;
+    const { control, end: from } = readControlField(statement);
+    const mentions = this.names.mentionsIn(statement, from);
+    const names = placeholdersFor(text, mentions);
+    const body = withRegisters(
+      text,
+      from,
+      mentions,
+      ({ variable, element }) =>
+        names.find((name) => name.variable === variable && name.element === element)?.placeholder ?? 0,
+    );
+    const field = control ? (/^\s*\{/.test(body) ? DRAFT_PAIR_CONTROL : DRAFT_CONTROL) : text.slice(0, from);
+    const instruction = {
+      statement,
+      kernel: this,
+      index: this.instructions.length,
+      control,
+      from,
+      mentions,
+      names,
+      reuse: this.#reuse ? this.#reuse === "auto" : control !== undefined,
+      labelled: this.#labelled,
+      draft: field + body,
+    };
+    this.#labelled = false;
+    this.instructions.push(instruction);
+    return instruction;
+  }
+
+  close(): void {
+    for (const [opener, { statement }] of this.#open)
+      throw errorIn(
+        statement,
+        "unbalanced",
+        `this ${opener} has no end`,
+        `close it with .end${opener.slice(1)}`,
+      );
+  }
+}
+
+export type Item = Statement | SourceInstruction;
+
+/** Sorts statements into kernels. Names that are declared before the first kernel hold in each. */
+export function readKernels(statements: readonly Statement[], machine: Machine, problems: Problems): Item[] {
+  const items: Item[] = [];
+  const common: Statement[] = [];
+  const head = new KernelSource(machine);
+  let kernel = head;
+  let inKernel = false;
+  for (const statement of statements) {
+    const directive = directiveOf(statement);
+    if ([".kernel", ".function", ".module"].includes(directive)) {
+      problems.attempt(() => kernel.close());
+      kernel = new KernelSource(machine);
+      inKernel = directive !== ".module";
+      for (const shared of common) kernel.readDirective(shared, directiveOf(shared));
+    }
+    problems.attempt(() => {
+      if (inKernel && (directive === "" || directive === ".inst"))
+        items.push(kernel.readInstruction(statement));
+      else if (!kernel.readDirective(statement, directive)) items.push(statement);
+      else if (!inKernel && /schedule|ordered/.test(directive))
+        throw errorIn(
+          statement,
+          "unknown-directive",
+          `${directive} needs a kernel`,
+          "put it after .kernel NAME",
+        );
+      else if (kernel === head) common.push(statement);
+    });
+  }
+  problems.attempt(() => kernel.close());
+  return items;
+}

@@ -1,0 +1,71 @@
+import type { Diagnostic, TextPlace } from "@warpsmith/core";
+import type { SourceInstruction } from "./kernel-source.ts";
+import { diagnosticIn, placeIn, type Span, type Statement } from "./source.ts";
+
+/** Refusals that a misspelt name leads to. */
+const MISMATCHES = /^(operand-|unknown-(opcode|operand)|syntax$|guard)/;
+
+export interface ListedLine {
+  readonly text: string;
+  readonly statement: Statement;
+  readonly instruction?: SourceInstruction;
+}
+
+/** Plain `.wsass`, with the way from each of its lines back to what the author wrote. */
+export class Listing {
+  readonly lines: readonly ListedLine[];
+
+  constructor(lines: readonly ListedLine[]) {
+    this.lines = lines;
+  }
+
+  get text(): string {
+    return `${this.lines.map(({ text }) => text).join("\n")}\n`;
+  }
+
+  /** The statement as it was assembled, without a control field that the author did not write. */
+  #find({ line, column, length = 1 }: TextPlace): [Statement, Span] {
+    const { text, statement, instruction } = this.lines[Math.min(line, this.lines.length) - 1];
+    const written = statement.text.slice(0, instruction?.from ?? 0);
+    const field = instruction ? (/^[\s{]*\[[^\]]*\]/.exec(text)?.[0].length ?? 0) : 0;
+    const body = text.slice(field).trimStart();
+    const indent = /^\s*/.exec(statement.text.slice(written.length))?.[0] ?? "";
+    const shift = written.length + indent.length - (text.length - body.length);
+    const start = Math.max(column - 1 + shift, statement.text.search(/\S/));
+    return [
+      { ...statement, text: written + indent + body },
+      [start, Math.max(start + 1, column - 1 + shift + length)],
+    ];
+  }
+
+  placeOf(place: TextPlace): TextPlace {
+    return placeIn(this.lines[place.line - 1].statement);
+  }
+
+  /** The same diagnostic, about the author's line. */
+  locate(diagnostic: Diagnostic): Diagnostic {
+    const { at, code } = diagnostic;
+    if (!at || !("line" in at) || this.lines.length === 0) return diagnostic;
+    const { statement, instruction } = this.lines[at.line - 1] ?? {};
+    const stranger =
+      MISMATCHES.test(code) &&
+      code !== "unknown-opcode" &&
+      instruction?.kernel.names.strangerIn(statement, instruction.from);
+    if (stranger) {
+      const { word, span, hint } = stranger;
+      return diagnosticIn(
+        statement,
+        { severity: "error", code: "unknown-name", message: `${word} is not declared`, hint },
+        span,
+      );
+    }
+    const [assembled, span] = this.#find(at);
+    const inLine = (_: string, number: string): string =>
+      `line ${this.lines[Number(number) - 1]?.statement.written.line}`;
+    return diagnosticIn(
+      assembled,
+      { ...diagnostic, message: diagnostic.message.replace(/\bline (\d+)/, inLine) },
+      span,
+    );
+  }
+}

@@ -1,0 +1,296 @@
+import type { RegisterFile, Target } from "@warpsmith/core";
+import type { NamedOperand, Variable } from "@warpsmith/schedule";
+import { suggest } from "../syntax/problems.ts";
+import {
+  argumentsStart,
+  asWritten,
+  describeLine,
+  errorIn,
+  type Span,
+  type Statement,
+  splitList,
+} from "./source.ts";
+import { isRegisterName } from "./vocabulary.ts";
+
+/** What a name stands for: elements of a variable from `first` on, or without one, registers from `first` on. */
+interface Name {
+  readonly statement: Statement;
+  readonly file: RegisterFile;
+  readonly length: number;
+  readonly variable?: number;
+  readonly first: number;
+}
+
+/** A name where it stands in an instruction. */
+export interface Mention {
+  readonly span: Span;
+  readonly file: RegisterFile;
+  /** A register's number, or with `variable` an element's. */
+  readonly element: number;
+  readonly variable?: number;
+}
+
+export interface Declaration {
+  readonly statement: Statement;
+  readonly span: Span;
+}
+
+const DECLARED = /^([A-Za-z_][\w$]*)\s*(?:\[\s*(\S+?)\s*\])?\s*(?:=\s*(\S.*))?$/;
+const OPTION = /\s(pool|bank|shared)\s*=\s*([^\s;]*)/g;
+/** A word with its index, unless it is in a label, follows a dot, or names a space as in `c[0x0][0x10]`. */
+const MENTION = /`\([^)]*\)|@(?:lo|hi)\([^)]*\)|;.*|(?<![\w.$&])([A-Za-z_][\w$]*)(?:\[([^[\]]*)\](\s*\[)?)?/g;
+const UP_TO_OPERANDS = /^([\s{]*(?:@\S+\s+)?)\S*/;
+const PLACEHOLDER_STEP: Readonly<Partial<Record<RegisterFile, number>>> = { R: 4, UR: 4 };
+
+/** The register names and pools of one kernel. */
+export class RegisterNames {
+  readonly variables: Variable[] = [];
+  readonly declarations: Declaration[] = [];
+  readonly #target: Target;
+  readonly #banks: number;
+  readonly #names = new Map<string, Name>();
+  readonly #pools = new Map<string, { file: RegisterFile; numbers: number[] }>();
+
+  constructor(target: Target, banks: number) {
+    this.#target = target;
+    this.#banks = banks;
+  }
+
+  #register(statement: Statement, text: string, span: Span): { file: RegisterFile; number: number } {
+    const [, letters = "", digits] = /^(U?[RP])(\d+)$/i.exec(text.trim()) ?? [];
+    const file = letters.toUpperCase() as RegisterFile;
+    if (Number(digits) < (this.#target.registers[file]?.count ?? 0)) return { file, number: Number(digits) };
+    throw errorIn(
+      statement,
+      "register-range",
+      `${text.trim()} is not a register of ${this.#target.name}`,
+      "write one such as R8",
+      span,
+    );
+  }
+
+  /** `.pool NAME R0-R63, R70` */
+  declarePool(statement: Statement): void {
+    const start = argumentsStart(statement);
+    const [head = "", name] = /^([A-Za-z_]\w*)[\s,=]+/.exec(statement.text.slice(start)) ?? [];
+    const spans = splitList(statement.text, start + head.length);
+    if (!name || spans.length === 0)
+      throw errorIn(statement, "syntax", "expected a name and registers", "write .pool low R0-R31, R40");
+    if (this.#pools.has(name))
+      throw errorIn(statement, "duplicate-name", `there is already a pool ${name}`, "choose another name");
+    let file: RegisterFile | undefined;
+    const numbers = spans.flatMap((span) => {
+      const ends = statement.text.slice(...span).split("-");
+      const [low, high = low] = ends.map((end) => this.#register(statement, end, span));
+      file ??= low.file;
+      if (ends.length > 2 || low.file !== file || high.file !== file || high.number < low.number)
+        throw errorIn(
+          statement,
+          "register-range",
+          "this is not a range of the pool's registers",
+          "write it lowest first, within one file",
+          span,
+        );
+      return Array.from({ length: high.number - low.number + 1 }, (_, offset) => low.number + offset);
+    });
+    this.#pools.set(name, { file: file ?? "R", numbers });
+  }
+
+  #options(statement: Statement, file: RegisterFile): Pick<Variable, "pool" | "bank" | "exclusive"> {
+    const options: { pool?: number[]; bank?: number; exclusive?: boolean } = {};
+    for (const { 0: whole, 1: option, 2: value, index } of statement.text.matchAll(OPTION)) {
+      const refuse = (hint: string) =>
+        errorIn(statement, "unknown-name", `${value || "nothing"} cannot follow ${option}=`, hint, [
+          index + 1,
+          index + whole.length,
+        ]);
+      const pool = this.#pools.get(value);
+      if (option === "pool" && pool?.file !== file)
+        throw refuse(
+          pool
+            ? `name a pool of ${file} registers`
+            : suggest(value, this.#pools.keys(), "declare it first, with .pool"),
+        );
+      if (
+        option === "bank" &&
+        !(
+          file === "R" &&
+          value !== "" &&
+          Number(value) >>> 0 === Number(value) &&
+          Number(value) < this.#banks
+        )
+      )
+        throw refuse(`general registers have the banks 0 to ${this.#banks - 1}`);
+      if (option === "shared" && value !== "yes" && value !== "no") throw refuse("use yes or no");
+      if (option === "pool") options.pool = pool?.numbers;
+      else if (option === "bank") options.bank = Number(value);
+      else options.exclusive = value === "no";
+    }
+    return options;
+  }
+
+  /** `.reg a, v[4], sp = R1, low = v[2] pool=P bank=N shared=no` */
+  declare(statement: Statement, file: RegisterFile): void {
+    const count = this.#target.registers[file]?.count;
+    if (!count)
+      throw errorIn(
+        statement,
+        "register-range",
+        `${this.#target.name} has no ${file} registers`,
+        "use .reg or .pred",
+      );
+    const options = this.#options(statement, file);
+    const text = statement.text.replace(OPTION, (option) => " ".repeat(option.length));
+    const spans = splitList(text, argumentsStart(statement));
+    for (const span of spans.length > 0 ? spans : [[text.length, text.length] as const]) {
+      const [, name, size = "1", fixed] = DECLARED.exec(text.slice(...span)) ?? [];
+      const length = Number(size);
+      if (!name || isRegisterName(name))
+        throw errorIn(
+          statement,
+          "syntax",
+          "expected a name that is not a register's own",
+          "write NAME, NAME[COUNT] or NAME = R4; the options are pool=, bank= and shared=",
+          span,
+        );
+      if (!Number.isInteger(length) || length < 1 || length > MOST_ELEMENTS)
+        throw errorIn(
+          statement,
+          "number-range",
+          `${size} is not a length`,
+          `use a number or constant from 1 to ${MOST_ELEMENTS}`,
+          span,
+        );
+      const earlier = this.#names.get(name);
+      if (earlier) {
+        const message = `${asWritten(name)} is already declared, at ${describeLine(earlier.statement.written)}`;
+        throw errorIn(statement, "duplicate-name", message, "choose another name", span);
+      }
+      if (fixed !== undefined) this.#names.set(name, this.#alias(statement, fixed, span, file, length));
+      else {
+        this.#names.set(name, { statement, file, length, variable: this.variables.length, first: 0 });
+        this.variables.push({ name: asWritten(name), file, length, ...options });
+        this.declarations.push({ statement, span });
+      }
+    }
+  }
+
+  #alias(statement: Statement, text: string, span: Span, file: RegisterFile, length: number): Name {
+    const [, word = "", index = "0"] = /^([\w$]+)(?:\[([^\]]*)\])?$/.exec(text) ?? [];
+    const other = this.#names.get(word);
+    const register = other ? undefined : this.#register(statement, text, span);
+    const offset = register?.number ?? Number(index);
+    const room = other?.length ?? this.#target.registers[file]?.count ?? 0;
+    if ((other ?? register)?.file !== file || !(offset >= 0 && offset + length <= room))
+      throw errorIn(
+        statement,
+        "register-range",
+        `${text} does not start ${length} of the ${file} registers`,
+        "name an earlier one of that file",
+        span,
+      );
+    return { statement, file, length, variable: other?.variable, first: (other?.first ?? 0) + offset };
+  }
+
+  /** The names in an instruction, whose control field ends at `from`. */
+  mentionsIn(statement: Statement, from: number): Mention[] {
+    if (this.#names.size === 0) return [];
+    return [...wordsIn(statement.text, from)].flatMap(({ word, index = "0", span }): Mention[] => {
+      const name = this.#names.get(word);
+      if (!name) return [];
+      const element = index.trim() === "" ? -1 : Number(index);
+      if (Number.isInteger(element) && element >= 0 && element < name.length)
+        return [{ span, file: name.file, variable: name.variable, element: name.first + element }];
+      const message = `${asWritten(word)} has no element ${index}`;
+      throw errorIn(
+        statement,
+        "element-range",
+        message,
+        `use a number or constant from 0 to ${name.length - 1}`,
+        span,
+      );
+    });
+  }
+
+  /** A word in lower case that is no name: what most likely made an instruction fail. */
+  strangerIn(statement: Statement, from: number): { word: string; span: Span; hint: string } | undefined {
+    const known = [...this.#names.keys()].map(asWritten);
+    for (const { word, span } of wordsIn(statement.text, from)) {
+      if (
+        this.#names.has(word) ||
+        isRegisterName(word) ||
+        !/^[a-z_]/.test(word) ||
+        /^(sr_|gsb|[gi]?desc$|tmem$)/.test(word)
+      )
+        continue;
+      return {
+        word,
+        span,
+        hint: suggest(word, known, "declare it with .reg, .pred or .const; a label is written `(NAME)"),
+      };
+    }
+    return undefined;
+  }
+}
+
+const MOST_ELEMENTS = 1024;
+
+function* wordsIn(text: string, from: number): Generator<{ word: string; index?: string; span: Span }> {
+  const [upTo, guard] = UP_TO_OPERANDS.exec(text.slice(from)) ?? ["", ""];
+  const pattern = new RegExp(MENTION);
+  pattern.lastIndex = from;
+  for (let match = pattern.exec(text); match; match = pattern.exec(text)) {
+    const { 0: whole, 1: word, 2: index, 3: isSpace, index: start } = match;
+    if (!word || (start >= from + guard.length && start < from + upTo.length)) continue;
+    // The brackets of a space, or of a word that is no name, may hold names.
+    if (index !== undefined && !/^\s*-?(0x[\da-f]+|\d*)\s*$/i.test(index))
+      pattern.lastIndex = start + word.length;
+    if (!isSpace) yield { word, index, span: [start, start + whole.length] };
+  }
+}
+
+/** `text` from `from` on, with each name replaced by the register that `numberOf` gives it. */
+export function withRegisters(
+  text: string,
+  from: number,
+  mentions: readonly Mention[],
+  numberOf: (mention: Mention) => number,
+): string {
+  let [result, done] = ["", from];
+  for (const mention of mentions) {
+    result +=
+      text.slice(done, mention.span[0]) +
+      mention.file +
+      (mention.variable === undefined ? mention.element : numberOf(mention));
+    done = mention.span[1];
+  }
+  return result + text.slice(done);
+}
+
+/** For each element that an instruction names, an aligned register that it does not otherwise use. */
+export function placeholdersFor(
+  text: string,
+  mentions: readonly Mention[],
+): (NamedOperand & { file: RegisterFile })[] {
+  if (mentions.length === 0) return [];
+  const taken = new Set(
+    text
+      .toUpperCase()
+      .match(/\bU?[RP]\d+\b/g)
+      ?.map((name) => name.replace(/(?<=\D)0+(?=\d)/, "")),
+  );
+  for (const { file, element, variable } of mentions) if (variable === undefined) taken.add(file + element);
+  const operands: (NamedOperand & { file: RegisterFile })[] = [];
+  for (const { file, variable, element } of mentions) {
+    if (
+      variable === undefined ||
+      operands.some((other) => other.variable === variable && other.element === element)
+    )
+      continue;
+    let placeholder = 0;
+    while (taken.has(file + placeholder)) placeholder += PLACEHOLDER_STEP[file] ?? 1;
+    taken.add(file + placeholder);
+    operands.push({ variable, element, placeholder, file });
+  }
+  return operands;
+}

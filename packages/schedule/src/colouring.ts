@@ -1,0 +1,128 @@
+import { fileOf, REGISTER_BASE, REGISTER_LIMIT } from "@warpsmith/analysis";
+import type { BitSet } from "./bit-set.ts";
+import type { Group } from "./groups.ts";
+import type { Routine } from "./routine.ts";
+
+export const UNPLACED = -1;
+const FILE_SIZE = 256;
+
+/** An assignment of registers to groups, in which no two that interfere overlap. */
+export class Colouring {
+  readonly groups: readonly Group[];
+  /** By location, the register's number within its file. */
+  readonly numbers: Int16Array;
+  /** By group and element, the locations that it interferes with. */
+  readonly #neighbours = new Map<Group, number[][]>();
+  readonly #groupAt: (Group | undefined)[] = [];
+
+  constructor(routine: Routine, groups: readonly Group[], interference: readonly BitSet[]) {
+    this.groups = groups;
+    this.numbers = Int16Array.from({ length: routine.locations }, (_, location) =>
+      location < REGISTER_LIMIT ? location - REGISTER_BASE[fileOf(location)] : UNPLACED,
+    );
+    for (const group of groups)
+      for (let part = 0; part < group.length; part++) this.#groupAt[group.first + part] = group;
+    const fileAt = (location: number) => this.#groupAt[location]?.file ?? fileOf(location);
+
+    const numbered = routine.ops.flatMap((op) =>
+      [...op.reads, ...op.writes].map(({ location }) => ({ op, location })),
+    );
+    const locationsOf = ({ first, length }: Group): number[] =>
+      Array.from({ length }, (_, part) => first + part);
+    const used = [...new Set(numbered.map(({ location }) => location))];
+    const held = [
+      ...groups.filter(({ exclusive }) => exclusive).flatMap(locationsOf),
+      ...new Set(numbered.filter(({ op }) => op.kind.has.asynchronous).map(({ location }) => location)),
+    ];
+    for (const group of groups) {
+      // An exclusive name still shares with numbered registers where its pool says that it may.
+      const isPooled = routine.variables[group.variable].pool !== undefined && !group.file.startsWith("U");
+      const always = group.exclusive
+        ? used.filter((location) => !isPooled || location >= REGISTER_LIMIT)
+        : [];
+      const rivalsOf = (location: number): number[] =>
+        [...new Set([...interference[location].members(), ...always, ...held])].filter(
+          (other) => this.#groupAt[other] !== group && fileAt(other) === group.file,
+        );
+      this.#neighbours.set(group, locationsOf(group).map(rivalsOf));
+    }
+  }
+
+  groupAt(location: number): Group | undefined {
+    return this.#groupAt[location];
+  }
+
+  numberOf({ first }: Group): number {
+    return this.numbers[first];
+  }
+
+  place({ first, length }: Group, number: number): void {
+    for (let part = 0; part < length; part++)
+      this.numbers[first + part] = number === UNPLACED ? UNPLACED : number + part;
+  }
+
+  /** Where the group could start now, without reaching `limit`. */
+  freeChoices(group: Group, limit = FILE_SIZE): number[] {
+    const taken = new Uint8Array(FILE_SIZE);
+    this.#neighbours.get(group)?.forEach((others, part) => {
+      for (const other of others) if (this.numbers[other] >= part) taken[this.numbers[other] - part] = 1;
+    });
+    return group.choices.filter((number) => !taken[number] && number + group.length <= limit);
+  }
+
+  /** What stands in the way of the group's starting at `number`. Undefined stands for a numbered register. */
+  rivalsAt(group: Group, number: number): Set<Group | undefined> {
+    const rivals = new Set<Group | undefined>();
+    this.#neighbours.get(group)?.forEach((others, part) => {
+      for (const other of others) if (this.numbers[other] === number + part) rivals.add(this.#groupAt[other]);
+    });
+    return rivals;
+  }
+
+  /** One past the highest general register that a name has. */
+  get reach(): number {
+    return this.groups.reduce(
+      (most, group) => Math.max(most, group.file === "R" ? this.numberOf(group) + group.length : 0),
+      0,
+    );
+  }
+
+  /** First fit, in this order. Returns the group that found no room. */
+  #fill(order: readonly Group[]): Group | undefined {
+    for (const group of order) this.place(group, UNPLACED);
+    return order.find((group) => {
+      const [number = UNPLACED] = this.freeChoices(group);
+      this.place(group, number);
+      return number === UNPLACED;
+    });
+  }
+
+  /** Keeps the best of a few orders. Returns a group that found no room, if every order has one. */
+  colour(): Group | undefined {
+    const degree = new Map(this.groups.map((group) => [group, this.#neighbours.get(group)?.[0].length ?? 0]));
+    const byChoice = (a: Group, b: Group): number => a.choices.length - b.choices.length;
+    const orders: ((a: Group, b: Group) => number)[] = [
+      (a, b) => byChoice(a, b) || a.appears - b.appears,
+      (a, b) => byChoice(a, b) || (degree.get(b) ?? 0) - (degree.get(a) ?? 0),
+      (a, b) => a.appears - b.appears,
+    ];
+    let best: { numbers: Int16Array; reach: number } | undefined;
+    let homeless: Group | undefined;
+    for (const compare of orders) {
+      let order = this.groups.toSorted(compare);
+      homeless = this.#fill(order);
+      // One that finds no room goes to the front, and the others make way.
+      for (let retries = 0; homeless && retries < RETRIES; retries++) {
+        order = [homeless, ...order.filter((group) => group !== homeless)];
+        homeless = this.#fill(order);
+      }
+      if (!homeless && this.reach < (best?.reach ?? Infinity))
+        best = { numbers: this.numbers.slice(), reach: this.reach };
+    }
+    if (!best) return homeless;
+    this.numbers.set(best.numbers);
+    return undefined;
+  }
+}
+
+const RETRIES = 8;

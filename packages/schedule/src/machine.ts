@@ -1,0 +1,163 @@
+import type { CodeProgram } from "@warpsmith/analysis";
+import { GUARD, type InstructionTiming, Timing } from "@warpsmith/analysis/check";
+import { type Codec, RECORD_WORDS } from "@warpsmith/codec";
+import type { Variant } from "@warpsmith/codec/internal";
+import {
+  type ArchPlugin,
+  type Dependence,
+  InputError,
+  type InstructionFacts,
+  type MemorySpace,
+  type SchedulingModel,
+  type TrackedFile,
+  type Verifier,
+} from "@warpsmith/core";
+
+/** Where a plugin gives no estimate for an instruction of variable latency. */
+const USUAL_LATENCY = 20;
+
+/** The class of an operand that latencies go by. */
+export interface Port {
+  readonly id: number;
+  readonly file: TrackedFile;
+  readonly name: string;
+  /** By the consumer's id, the figures that were asked for. */
+  readonly known: Readonly<Record<Dependence, number[]>>;
+}
+
+/** All that a scheduler knows of one spelling of an instruction. */
+export interface Kind {
+  readonly facts: InstructionFacts;
+  /** Undefined for a word that the tables do not know. */
+  readonly timing: InstructionTiming | undefined;
+  readonly variable: boolean;
+  readonly movable: boolean;
+  readonly loads: readonly MemorySpace[];
+  readonly stores: readonly MemorySpace[];
+  readonly latency: number;
+  readonly awaitedBy: readonly RegExp[];
+  readonly has: Readonly<Record<Trait, boolean>>;
+  readonly minimumStall: number;
+  readonly readsConstant: boolean;
+  /** By operand, the source slot that may keep it for the next instruction, or -1. */
+  readonly slots: readonly number[];
+}
+
+const TRAITS = ["signals", "awaitsAll", "counted", "asynchronous", "drains", "resizes"] as const;
+type Trait = (typeof TRAITS)[number];
+
+/** A target's timing figures and scheduling rules. */
+export class Machine {
+  readonly codec: Codec;
+  readonly verifier: Verifier;
+  readonly model: SchedulingModel;
+  readonly timing: Timing;
+  readonly #kinds: Kind[] = [];
+  readonly #ports = new Map<string, Port>();
+  readonly #portsByKind: Port[][][] = [];
+
+  constructor(codec: Codec, verifier: Verifier, model: SchedulingModel) {
+    this.codec = codec;
+    this.verifier = verifier;
+    this.model = model;
+    this.timing = new Timing(codec, verifier);
+  }
+
+  kindAt(program: CodeProgram, index: number): Kind {
+    const facts = program.facts[index];
+    this.#kinds[facts.id] ??= this.#describe(facts, program.records.subarray(index * RECORD_WORDS));
+    return this.#kinds[facts.id];
+  }
+
+  /** The spelling of `record` with exactly these reuse flags. Null if they make it illegal. */
+  withReuse(record: Uint32Array, flags: number): Variant | null {
+    const { reuse } = this.codec.target.control;
+    const copy = record.slice(0, RECORD_WORDS);
+    copy[reuse >> 5] |= flags << (reuse & 31);
+    return this.codec.instructions.fullVariantOf(copy, 0);
+  }
+
+  #describe(facts: InstructionFacts, record: Uint32Array): Kind {
+    const timing = this.timing.at(record, 0);
+    const rules = this.model.rules.filter(({ syntax }) => syntax.test(facts.syntax));
+    const movable = rules.some((rule) => rule.movable) && !facts.rule;
+    const variable = timing?.variable ?? false;
+    const slots = facts.operands.map(({ file, field, read, origin }) => {
+      const slot = file === "R" && read && origin === "named" ? (timing?.reuseSlots[field] ?? -1) : -1;
+      const shown = slot >= 0 && this.withReuse(record, 1 << slot)?.pieces[field + 1].includes(".reuse");
+      return shown && movable && !variable ? slot : -1;
+    });
+    return {
+      facts,
+      timing,
+      variable,
+      movable,
+      loads: rules.flatMap(({ loads = [] }) => loads),
+      stores: rules.flatMap(({ stores = [] }) => stores),
+      latency: rules.find(({ latency }) => latency)?.latency ?? USUAL_LATENCY,
+      awaitedBy: rules.flatMap(({ awaitedBy }) => awaitedBy ?? []),
+      has: Object.fromEntries(
+        TRAITS.map((trait) => [trait, rules.some((rule) => rule[trait])]),
+      ) as Kind["has"],
+      minimumStall: Math.max(1, timing?.minimumStall ?? 1),
+      readsConstant: /\bcx?\[/.test(facts.syntax),
+      slots,
+    };
+  }
+
+  #port(file: TrackedFile, name: string): Port {
+    const key = `${file} ${name}`;
+    const port = this.#ports.get(key) ?? {
+      id: this.#ports.size,
+      file,
+      name,
+      known: { raw: [], waw: [], war: [] },
+    };
+    this.#ports.set(key, port);
+    return port;
+  }
+
+  portOf({ facts, timing }: Kind, operand: number, part: number): Port {
+    this.#portsByKind[facts.id] ??= facts.operands.map(() => []);
+    const ports = this.#portsByKind[facts.id][operand];
+    if (!ports[part]) {
+      const { file, field, origin } = facts.operands[operand];
+      const place = origin === "guard" ? GUARD : field < 0 ? Number.MAX_SAFE_INTEGER : field;
+      ports[part] = this.#port(file, timing?.port(place, part) ?? "");
+    }
+    return ports[part];
+  }
+
+  /** Cycles that are enough between the two. Without a consumer, enough for one that was never seen. */
+  latency(dependence: Dependence, producer: Port, consumer = this.#port(producer.file, "")): number {
+    const known = producer.known[dependence];
+    known[consumer.id] ??= this.timing.latency(dependence, producer.file, producer.name, consumer.name).safe;
+    return known[consumer.id];
+  }
+
+  /** Whether the second may issue in the first one's cycle, if it does not depend on it. */
+  pairs(first: Kind, second: Kind): boolean {
+    if (!this.codec.target.control.dualIssue || !first.timing || !second.timing) return false;
+    const [one, other] = [first.timing.pipe, second.timing.pipe];
+    const sameUnit = (one.unit ?? one.name) === (other.unit ?? other.name);
+    if (sameUnit || !first.movable || (first.readsConstant && second.readsConstant)) return false;
+    return this.timing.pairs(one, other);
+  }
+
+  /** Whether `later` passes this stage after `earlier` does. */
+  follows(stage: "results" | "sources", earlier: Kind, later: Kind): boolean {
+    if (!later.variable || !earlier.timing || !later.timing) return false;
+    return this.timing.inOrder(stage, earlier.timing.pipe, later.timing.pipe);
+  }
+}
+
+export async function loadMachine(plugin: ArchPlugin, codec: Codec): Promise<Machine> {
+  const { name } = codec.target;
+  const [verifier, model] = await Promise.all([plugin.loadVerifier?.(name), plugin.loadScheduling?.(name)]);
+  if (verifier && model) return new Machine(codec, verifier, model);
+  throw new InputError({
+    code: "no-timing",
+    message: `the plugin for ${name} has no timing model, so code cannot be scheduled`,
+    hint: "write every control field, and number the registers",
+  });
+}

@@ -1,0 +1,147 @@
+import { type Dependence, dependencesOf, type Unfinished, unfinishedAtWaits } from "./dependences.ts";
+import { mayPair, ownCycles } from "./distance.ts";
+import type { Machine } from "./machine.ts";
+import type { Op, Routine } from "./routine.ts";
+import { fixedSequence } from "./sequence.ts";
+
+/** Instructions on each side of a block that stay in place, but whose latencies count. */
+const CONTEXT = 8;
+/** Shaken priorities are tried until about this many candidates have been looked at. */
+const EFFORT = 200_000;
+const MOST_TRIES = 64;
+/** Only so many ready instructions are compared, which keeps long blocks linear. */
+const WIDEST_CHOICE = 128;
+
+interface Outcome {
+  readonly order: number[];
+  /** With the waits that scoreboards are expected to add. */
+  readonly time: number;
+  readonly stalls: number;
+}
+
+/** List scheduling of one stretch of a basic block. */
+class ListScheduler {
+  readonly #machine: Machine;
+  readonly #ops: readonly Op[];
+  readonly #edges: readonly Dependence[][];
+  readonly #own: readonly number[];
+  readonly #predecessors: Int32Array;
+
+  constructor(machine: Machine, ops: readonly Op[], edges: readonly Dependence[][]) {
+    this.#machine = machine;
+    this.#ops = ops;
+    this.#edges = edges;
+    this.#own = ops.map((op) => ownCycles(machine, op));
+    this.#predecessors = new Int32Array(ops.length);
+    for (const { to } of edges.flat()) this.#predecessors[to]++;
+  }
+
+  /** The author's order stays unless another is faster. */
+  best(): number[] {
+    const count = this.#ops.length;
+    const heights = this.#heights();
+    const inOrder = heights.map((_, at) => -at);
+    let best = this.#run(inOrder, false);
+    const consider = (priorities: readonly number[]): void => {
+      const outcome = this.#run(priorities, true);
+      if ((outcome.time - best.time || outcome.stalls - best.stalls) < 0) best = outcome;
+    };
+    consider(inOrder);
+    consider(heights);
+    const shake = fixedSequence();
+    const tries = Math.min(MOST_TRIES, count * 2, EFFORT / (count * Math.min(count, WIDEST_CHOICE)));
+    for (let attempt = 0; attempt < tries; attempt++)
+      consider(heights.map((height) => height + shake() * (2 + (attempt % 4) * 6)));
+    return best.order;
+  }
+
+  /** The longest path from each instruction to the end. */
+  #heights(): number[] {
+    const heights = [...this.#own];
+    for (let at = heights.length - 1; at >= 0; at--) {
+      for (const { to, expected } of this.#edges[at])
+        heights[at] = Math.max(heights[at], Math.max(expected, this.#own[at]) + heights[to]);
+    }
+    return heights;
+  }
+
+  /** If `eager`, whatever can start first goes first, and priorities only break ties. */
+  #run(priorities: readonly number[], eager: boolean): Outcome {
+    const ops = this.#ops;
+    const waiting = this.#predecessors.slice();
+    const [readyAt, expectedAt] = [new Int32Array(ops.length), new Int32Array(ops.length)];
+    const ready = [...ops.keys()].filter((at) => waiting[at] === 0);
+    const order: number[] = [];
+    let [time, stalls, last, isSecond] = [0, 0, -1, false];
+    const gapTo = (at: number): number => {
+      if (last < 0) return 0;
+      const pairs = !isSecond && readyAt[at] <= stalls && mayPair(this.#machine, ops[last], ops[at]);
+      return pairs ? 0 : Math.max(this.#own[last], readyAt[at] - stalls);
+    };
+    while (ready.length > 0) {
+      let [chosen, soonest] = [0, Infinity];
+      for (
+        let position = 0;
+        position < Math.min(ready.length, eager ? WIDEST_CHOICE : Infinity);
+        position++
+      ) {
+        const at = ready[position];
+        const start = eager ? Math.max(time + gapTo(at), expectedAt[at]) : 0;
+        if (start < soonest || (start === soonest && priorities[at] > priorities[ready[chosen]]))
+          [chosen, soonest] = [position, start];
+      }
+      const [at] = ready.splice(chosen, 1);
+      const gap = gapTo(at);
+      [time, stalls, isSecond] = [Math.max(time + gap, expectedAt[at]), stalls + gap, last >= 0 && gap === 0];
+      last = at;
+      order.push(at);
+      for (const { to, cycles, expected } of this.#edges[at]) {
+        readyAt[to] = Math.max(readyAt[to], stalls + cycles);
+        expectedAt[to] = Math.max(expectedAt[to], time + expected);
+        if (--waiting[to] === 0) ready.push(to);
+      }
+    }
+    return { order, time: time + this.#own[last], stalls: stalls + this.#own[last] };
+  }
+}
+
+function reorderStretch(
+  routine: Routine,
+  ops: Op[],
+  start: number,
+  end: number,
+  unfinished: Unfinished,
+): void {
+  const from = Math.max(0, start - CONTEXT);
+  const window = ops.slice(from, end + CONTEXT);
+  const free = new Set(ops.slice(start, end));
+  const edges = dependencesOf(routine, window, (op) => !free.has(op), unfinished);
+  new ListScheduler(routine.machine, window, edges).best().forEach((at, position) => {
+    ops[from + position] = window[at];
+  });
+}
+
+/** Reorders each stretch of a schedule block that holds no label and no instruction that must stay. */
+export function reorder(routine: Routine): void {
+  const { blocks = [], instructions } = routine.request;
+  if (blocks.length === 0) return;
+  const blockOf = new Int32Array(instructions.length).fill(-1);
+  blocks.forEach(({ start, end }, block) => {
+    blockOf.fill(block, start, end);
+  });
+  const unfinished = unfinishedAtWaits(routine);
+  for (const { ops, start: first } of routine.blocks) {
+    const isFree = (at: number): boolean => blockOf[first + at] >= 0 && ops[at].kind.movable;
+    const continues = (at: number): boolean =>
+      at < ops.length &&
+      isFree(at) &&
+      blockOf[first + at] === blockOf[first + at - 1] &&
+      !instructions[first + at].labelled;
+    for (let start = 0, end = 1; start < ops.length; start = end++) {
+      if (!isFree(start)) continue;
+      while (continues(end)) end++;
+      if (end - start > 1) reorderStretch(routine, ops, start, end, unfinished);
+    }
+  }
+  routine.link();
+}
