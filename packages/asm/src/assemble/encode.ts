@@ -1,17 +1,17 @@
 import { Assembler, type Codec, RECORD_WORDS } from "@warpsmith/codec";
 import { InputError } from "@warpsmith/core";
-import { hex } from "@warpsmith/cubin/format";
 import { checksum } from "../facts/checksum.ts";
-import { Code, conventionalRecord, paddedCount, type Resources } from "../facts/code.ts";
+import { Code, conventionalRecord, paddedCount } from "../facts/code.ts";
 import { instructionPlace } from "../syntax/blocks.ts";
 import { Line } from "../syntax/line.ts";
-import { nameOf, spell } from "../syntax/names.ts";
+import { spell } from "../syntax/names.ts";
 import type { Problems } from "../syntax/problems.ts";
 import { Budget } from "./budget.ts";
+import { checkGuards } from "./guards.ts";
 import type { Kernel } from "./kernel.ts";
+import { settleResources } from "./resources.ts";
 import { evaluate, type Scope, valuesOf } from "./scope.ts";
 
-const REGISTERS_PER_BLOCK = 0x10000;
 /** In the text that `dis` checks itself with, an instruction that has no label in it. */
 export const ORIGINAL_INSTRUCTION = "[;";
 
@@ -22,20 +22,6 @@ export interface EncodedKernel {
   readonly offsets: ReadonlyMap<string, readonly number[]>;
   registers: number;
   barriers: number;
-}
-
-/** An error from `.frozen` or a warning from `.caution`, for something that was edited. */
-export function raiseGuard(line: Line, edited: string, problems: Problems): void {
-  const { values } = line.read('"REASON", "REMEDY"', 2);
-  const [reason, remedy] = values.map((value) => value.name());
-  const frozen = line.directive === ".frozen";
-  problems.report({
-    severity: frozen ? "error" : "warning",
-    code: "untracked-address",
-    message: `${edited} was edited, but ${reason}`,
-    hint: `${remedy}, then delete this line`,
-    at: line.place,
-  });
 }
 
 /** Turns kernels' instruction lines into code, and works out what follows from it. */
@@ -144,61 +130,10 @@ export class KernelEncoder {
     const code = new Code(this.#codec, records);
     const bytes = frame.pack(records);
     const changed = checksum(bytes) !== kernel.origin?.code;
-    const { registers, barriers } = this.#resources(code, changed);
-    for (const guard of kernel.guards) this.#problems.attempt(() => this.#check(guard, changed));
+    const { registers, barriers } = settleResources(kernel, code, changed, this.#problems);
+    checkGuards(kernel, code, changed, this.#problems);
     if (changed) this.#warnOfBareWords(code);
     return { bytes, changed, offsets: code.derivedOffsets(), registers, barriers };
-  }
-
-  #resources(code: Code, changed: boolean): Resources {
-    const { origin, least, head, key } = this.#kernel;
-    const needed = changed || !origin ? code.resources() : { registers: 0, barriers: 0 };
-    const settle = (need: number, had = 0, neededBefore = 0): number => {
-      if (!changed) return had;
-      return need <= neededBefore ? Math.min(need, had) : need;
-    };
-    const registers = Math.max(
-      least.registers,
-      settle(needed.registers, origin?.registers, origin?.registersNeeded),
-    );
-    const barriers = Math.max(
-      least.barriers,
-      settle(needed.barriers, origin?.barriers, origin?.barriersNeeded),
-    );
-    if (registers <= (origin?.registers ?? 0)) return { registers, barriers };
-
-    const block =
-      this.#kernel.attributeValues("REQNTID") ?? this.#kernel.attributeValues("MAX_THREADS") ?? [];
-    const threads = block.reduce((product, size) => product * size, 1);
-    const [limit = Infinity] = this.#kernel.attributeValues("MAXREG_COUNT") ?? [];
-    if (registers > limit || threads * registers > REGISTERS_PER_BLOCK) {
-      const bound =
-        registers > limit ? `its MAXREG_COUNT of ${limit}` : `a block of ${threads} threads can have`;
-      const message = `${nameOf(key)} now needs ${registers} registers, more than ${bound}`;
-      this.#problems.warn(
-        head.place,
-        "register-limit",
-        message,
-        "use lower registers, or change that attribute and launch smaller blocks",
-      );
-    }
-    return { registers, barriers };
-  }
-
-  #check(guard: Line, changed: boolean): void {
-    if (guard.directive !== ".pinned") {
-      if (changed) raiseGuard(guard, nameOf(this.#kernel.key), this.#problems);
-      return;
-    }
-    const [place, address, reason] = guard.read('LABEL, ADDRESS, "REASON"', 3).values;
-    const now = valuesOf(place, this.#kernel.scope)?.[0];
-    if (now === address.big()) return;
-    const fate = now === undefined ? "is gone" : `has moved to ${hex(now)}`;
-    throw place.error(
-      "untracked-address",
-      `the instruction at ${address.text} ${fate}, but ${reason.name()}`,
-      `keep it in place; or write ${place.text} for each number that is this address, then delete this line`,
-    );
   }
 
   #warnOfBareWords(code: Code): void {

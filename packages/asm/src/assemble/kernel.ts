@@ -73,7 +73,7 @@ export class Kernel {
   attributes: Line[] = [];
   readonly functionAttributes = new Map<string, number>();
   readonly symbols: Line[] = [];
-  /** `.pinned`, `.caution` and `.frozen`. */
+  /** `.pinned`, `.watched`, `.caution` and `.frozen`. */
   readonly guards: Line[] = [];
   /** With padding; known once the code is encoded. */
   size = 0;
@@ -199,6 +199,7 @@ export class Kernel {
     ".element": (line) => this.attributes.push(line),
     ".symbol": (line) => this.symbols.push(line),
     ".pinned": (line) => this.guards.push(line),
+    ".watched": (line) => this.guards.push(line),
     ".caution": (line) => this.guards.push(line),
     ".frozen": (line) => this.guards.push(line),
   };

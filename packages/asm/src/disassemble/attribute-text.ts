@@ -1,5 +1,6 @@
 import { type Attribute, AttributeFormat, hex, readIndirectBranches, wordsOf } from "@warpsmith/cubin/format";
 import { type AttributeKind, INDIRECT_BRANCHES, layoutOf } from "../facts/attribute-kinds.ts";
+import { registersNamedBy } from "../facts/named-registers.ts";
 import { hexOf } from "../syntax/hex.ts";
 import type { FileView, KernelView } from "./file-view.ts";
 
@@ -39,6 +40,8 @@ function payloadGroups(
       "check that its values still hold",
     );
   }
+  for (const register of kernel && layout ? registersNamedBy(kind.name, words, kernel.code) : [])
+    labels?.watch(register, `attribute ${kind.name} holds its number`);
   const texts = words.map((word, index) => {
     const role = layout?.[index % layout.length];
     if (role === "s") return view.symbol(word, kernel);

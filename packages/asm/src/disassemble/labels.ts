@@ -1,5 +1,6 @@
 import { hex } from "@warpsmith/cubin/format";
 import type { Code } from "../facts/code.ts";
+import { registerFingerprints } from "../facts/named-registers.ts";
 import { quote } from "../syntax/names.ts";
 import { LABEL_PREFIX, MARK_PREFIX } from "../syntax/vocabulary.ts";
 
@@ -13,9 +14,10 @@ export class Labels {
   readonly marked = new Set<number>();
   /** By instruction index, in the spelling that holds inside and outside the kernel. */
   readonly subroutines = new Map<number, { readonly inside: string; readonly outside: string }>();
-  /** `.pinned`, `.caution` and `.frozen` lines. */
+  /** `.pinned`, `.watched`, `.caution` and `.frozen` lines. */
   readonly guards = new Set<string>();
   readonly #code: Code;
+  #fingerprintOf: ((register: string) => number) | undefined;
 
   constructor(code: Code) {
     this.#code = code;
@@ -72,6 +74,12 @@ export class Labels {
       const name = this.mark(number) ?? this.label(number);
       if (name) this.guards.add(`.pinned ${name}, ${hex(number)}, ${quote(reason)}`);
     }
+  }
+
+  /** Warns when a register comes to be used in other ways. */
+  watch(register: string, reason: string): void {
+    this.#fingerprintOf ??= registerFingerprints(this.#code);
+    this.guards.add(`.watched ${register}, ${hex(this.#fingerprintOf(register))}, ${quote(reason)}`);
   }
 
   /** Warns of any change to the code. */

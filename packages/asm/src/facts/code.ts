@@ -120,6 +120,13 @@ export class Code {
     return highest;
   }
 
+  /** Whether a call may lead to code in another section. */
+  callsOutside(): boolean {
+    for (let index = 0; index < this.count; index++)
+      if (this.role(index) === "call" && !this.codec.hasTarget(this.records, index)) return true;
+    return false;
+  }
+
   /** How many barriers the code names, and whether it also chooses one at run time. */
   barriers(): { fixed: number; chosen: boolean } {
     const found = { fixed: 0, chosen: false };
