@@ -1,0 +1,5 @@
+#!/usr/bin/env node
+import { main } from "@warpsmith/cli";
+
+// GPGPU-Sim runs this name with four files.
+await main(import.meta.url, ["ptxplus", ...process.argv.slice(2)]);

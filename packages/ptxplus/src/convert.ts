@@ -1,0 +1,45 @@
+import type { Diagnostic, Report } from "@warpsmith/core";
+import { header, memoryDeclarations } from "./declarations.ts";
+import { KernelWriter } from "./kernel.ts";
+import { type Part, partOf, type Selection, splitDump } from "./read/dump.ts";
+import { readElf } from "./read/elf.ts";
+import { readPtx } from "./read/ptx.ts";
+import { readSass } from "./read/sass.ts";
+import type { Session } from "./session.ts";
+import { type Excerpt, excerptOf, inReadingOrder, Problems, type SourceFile } from "./source.ts";
+
+/** The three files that the simulator cuts from cuobjdump's output, or that output whole. */
+export type TeslaModule = Readonly<Record<Part, SourceFile>> | { readonly dump: SourceFile };
+
+export interface PtxPlusOptions extends Selection {
+  /** Write what GPGPU-Sim's converter writes, and warn where that is wrong. */
+  readonly compat?: boolean;
+  /** Receives the warnings. */
+  readonly report?: Report;
+}
+
+function partsOf(module: TeslaModule, selection: Selection): Record<Part, Excerpt> {
+  if ("dump" in module) return splitDump(excerptOf(module.dump), selection);
+  const part = (name: Part): Excerpt => partOf(excerptOf(module[name]), name, selection);
+  return { ptx: part("ptx"), sass: part("sass"), elf: part("elf") };
+}
+
+/** Converts Tesla machine code to PTXPlus. Throws an InputError that names every bad line. */
+export function toPtxPlus(module: TeslaModule, options: PtxPlusOptions = {}): string {
+  const parts = partsOf(module, options);
+  const problems = new Problems();
+  const kernels = problems.attempt(() => readSass(parts.sass, problems));
+  const ptx = problems.attempt(() => readPtx(parts.ptx));
+  const elf = problems.attempt(() => readElf(parts.elf, problems));
+  if (!kernels || !ptx || !elf) throw problems.error();
+
+  const warnings: Diagnostic[] = [];
+  const report: Report = (warning) => warnings.push(warning);
+  const session: Session = { ptx, elf, compat: options.compat ?? false, problems, report };
+  const declarations = `${header(session)}\n\n//INSTRUCTIONS\n\n${memoryDeclarations(session)}`;
+  const writer = new KernelWriter(session);
+  const code = kernels.toReversed().map((kernel) => writer.write(kernel));
+  problems.stopIfAny();
+  for (const warning of inReadingOrder(warnings)) options.report?.(warning);
+  return `${declarations}${code.join("")}//END INSTRUCTIONS\n`;
+}

@@ -1,0 +1,33 @@
+/** What GPGPU-Sim's converter gets wrong. The default corrects each; `compat` warns with this text. */
+export const FAULTS = {
+  "break-target": "this break jumps to another PBK's target",
+  complement: "the `~` is lost",
+  "pass-b": "the operand is inverted, though it has no `~`",
+  saturation: ".SAT is lost",
+  rounding: "the result is rounded the wrong way",
+  signedness: "the operands are given the wrong signedness",
+  texture: "the fetch loses its dimensions, types or channels",
+  "texture-slot": "the fetch reads another texture",
+  vote: "the value voted on becomes a guard",
+  double: "a double is not treated as a pair of registers, or its rounding is wrong",
+  absolute: "the absolute value is not taken",
+  carry: "the carry is taken from the wrong place, or added wrongly",
+  "byte-extract": "the value is not extended from its low byte",
+  "comparison-result": "a true comparison gives 1.0, where the hardware sets all bits",
+  "range-reduction": "the value never reaches the destination register",
+  product: "the product, or what is added to it, is cut to 16 bits",
+  flags: "the flags are set from 16 bits of a 32-bit result",
+  "byte-offset": "the byte offset is multiplied by 4",
+  guard: "the simulator's grammar has no such guard",
+  "operand-form": "the simulator rejects or misreads these types or operands",
+  "undeclared-register": "a register is used and not declared",
+  "local-size": "the local array is declared with size 0",
+  "initial-value": "the global loses its initial value",
+  "global-section": "the global is declared as a constant",
+  "empty-bank": "the constant bank is declared with no size, which the simulator rejects",
+  "texture-type": "this type leaks into the signature of the kernel before it",
+  version: "the version loses its decimal point, which the simulator rejects",
+  "no-output": "GPGPU-Sim's converter stops here, so the corrected translation is written",
+} as const;
+
+export type Fault = keyof typeof FAULTS;

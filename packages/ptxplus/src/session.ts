@@ -1,0 +1,33 @@
+import type { Report, TextPlace } from "@warpsmith/core";
+import { FAULTS, type Fault } from "./faults.ts";
+import type { Elf } from "./read/elf.ts";
+import type { Ptx } from "./read/ptx.ts";
+import type { Problems } from "./source.ts";
+
+/** What every part of one conversion shares. */
+export interface Session {
+  readonly ptx: Ptx;
+  readonly elf: Elf;
+  readonly compat: boolean;
+  readonly problems: Problems;
+  readonly report: Report;
+}
+
+const COMPAT_HINT = "leave out --compat for the corrected translation";
+
+/** Says that the reference's text is wrong here, if that text is what is being written. */
+export function noteFault({ compat, report }: Session, fault: Fault, at: TextPlace): void {
+  if (compat) report({ severity: "warning", code: fault, message: FAULTS[fault], hint: COMPAT_HINT, at });
+}
+
+/** Chooses between the reference's text and the corrected one. */
+export function choose(
+  session: Session,
+  fault: Fault,
+  at: TextPlace,
+  reference: string,
+  corrected: string,
+): string {
+  if (reference !== corrected) noteFault(session, fault, at);
+  return session.compat ? reference : corrected;
+}
