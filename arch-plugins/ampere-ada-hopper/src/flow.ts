@@ -21,7 +21,7 @@ const model: FlowModel = {
     { syntax: /^UR2UP\b/, file: "UP", access: "write", masked: true },
   ],
   // The predicate after a load's address says whether it fills with zeros.
-  corrections: [{ syntax: /^LD(G|GSTS)?\b.*\], !?P\b/, width: 1 }],
+  corrections: [{ syntax: /^LD(G|GSTS)?\b.*\], !?%P\b/, width: 1 }],
   padding: /^NOP$/,
 };
 

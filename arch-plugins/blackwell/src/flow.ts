@@ -20,8 +20,12 @@ const model: FlowModel = {
     { syntax: /^UP2UR\b/, file: "UP", access: "read", masked: true },
     { syntax: /^UR2UP\b/, file: "UP", access: "write", masked: true },
   ],
-  // The predicate after a load's address says whether it fills with zeros.
-  corrections: [{ syntax: /^LD(G|GSTS)?\b.*\], !?P\b/, width: 1 }],
+  corrections: [
+    // The predicate after a load's address says whether it fills with zeros.
+    { syntax: /^LD(G|GSTS)?\b.*\], !?%P\b/, width: 1 },
+    // One value serves both halves.
+    { syntax: /^F(FMA|MUL|ADD)2\b.*%U?R\|?\.F32\b/, width: 1 },
+  ],
   padding: /^NOP$/,
 };
 

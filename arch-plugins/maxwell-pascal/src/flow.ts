@@ -40,10 +40,10 @@ const model: FlowModel = {
   ],
   corrections: [
     // The new value follows the compared one, and has no field of its own.
-    { syntax: /^ATOMS?\b\S*\.CAS\S*\.64 /, width: 2 },
-    { syntax: /^ATOMS?\b\S*\.CAS/, width: 1 },
+    { syntax: /^ATOMS?\b\S*\.CAS\S*\.64 .*%R$/, width: 2 },
+    { syntax: /^ATOMS?\b\S*\.CAS.*%R$/, width: 1 },
     // The addend shares its field with the result.
-    { syntax: /^(FFMA|IMAD|HFMA2_)32I\b/, width: 1 },
+    { syntax: /^(FFMA|IMAD|HFMA2_)32I\b.*%R$/, width: 1 },
   ],
   padding: /^NOP$/,
 };

@@ -12,6 +12,7 @@ export { type SvgOptions, toSvg } from "./draw/svg.ts";
 export { buildGraph, type GraphOptions, localSuccessors } from "./flow/graph.ts";
 export { Liveness } from "./flow/liveness.ts";
 export { findLoops, type Loop, loopDepths } from "./flow/loops.ts";
+export { type ScoreboardLink, scoreboardLinks } from "./flow/scoreboard-links.ts";
 export type { Jump, Transfers } from "./flow/transfers.ts";
 export { ALWAYS, NEVER } from "./program/facts.ts";
 export { flowHintsOf, programsOf } from "./program/from-cubin.ts";

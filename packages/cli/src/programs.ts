@@ -21,7 +21,7 @@ export interface SelectedProgram {
   /** The file's name, and the entry's number if it has one. */
   readonly label: string;
   readonly codec: Codec;
-  /** Builds it anew. */
+  /** Builds it, which takes time in proportion to its length. */
   program(): CodeProgram;
   /** False where the input gave no control codes, so that they were made up. */
   readonly scheduled: boolean;
@@ -32,7 +32,8 @@ export interface SelectedProgram {
   readonly placeOf?: (offset: number) => TextPlace | undefined;
 }
 
-type Visit = (selected: SelectedProgram) => void;
+/** A promise that it returns is awaited. */
+type Visit = (selected: SelectedProgram) => unknown;
 
 async function visitBareCode(
   input: Input,
@@ -55,7 +56,7 @@ async function visitBareCode(
       });
   if (!code?.length) return;
   const records = codec.frame.unpack(code);
-  visit({
+  await visit({
     name: "",
     target: arch,
     label: input.name,
@@ -67,27 +68,27 @@ async function visitBareCode(
 
 async function visitListed(input: Input, options: Narrowing, context: Context, visit: Visit): Promise<void> {
   const { visitListing } = await import("./listing-input.ts");
+  const functions: SelectedProgram[] = [];
   await visitListing(input, options, context, ({ name, instructions }, codec) => {
-    let listed: ReturnType<typeof programOfListing>;
     try {
-      listed = programOfListing(codec, instructions);
+      const { program, scheduled } = programOfListing(codec, instructions);
+      const places = instructions.map(({ at }) => at);
+      const placeOf = (offset: number) => places[program.indexAt(offset) ?? -1];
+      functions.push({
+        name,
+        target: codec.target.name,
+        label: input.name,
+        codec,
+        scheduled,
+        program: () => program,
+        placeOf,
+      });
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       for (const diagnostic of error.diagnostics) context.diagnostics.report(diagnostic, input.name);
-      return;
     }
-    const { program, scheduled } = listed;
-    const placeOf = (offset: number) => instructions[program.indexAt(offset) ?? -1]?.at;
-    visit({
-      name,
-      target: codec.target.name,
-      label: input.name,
-      codec,
-      scheduled,
-      program: () => program,
-      placeOf,
-    });
   });
+  for (const selected of functions) await visit(selected);
 }
 
 function visitCompiled(
@@ -106,7 +107,7 @@ function visitCompiled(
       const wanted = new Set(functions.map(({ section }) => section.index));
       for (const kernel of listKernels(cubin).filter(({ section }) => wanted.has(section.index))) {
         const { name, code, section } = kernel;
-        visit({
+        await visit({
           name,
           target,
           label,
@@ -137,7 +138,7 @@ export function visitPrograms(
     let count = 0;
     const counted: Visit = (selected) => {
       count++;
-      visit(selected);
+      return visit(selected);
     };
     const input = openInput(file);
     const kind = await recognise(input);

@@ -41,8 +41,9 @@ export interface ImplicitRule {
   readonly masked?: true;
 }
 
-/** Corrects the tables, which record what `nvdisasm -plr` charts: the last named register is only read. */
+/** Corrects the tables, which record what `nvdisasm -plr` charts: a register is only read, and so wide. */
 export interface RoleCorrection {
+  /** Tried for each register, on the syntax with `%` before it. */
   readonly syntax: RegExp;
   readonly width: number;
 }

@@ -77,10 +77,16 @@ export const UNKNOWN_WORD: GuardedSpelling = {
   guardOperand: 0,
 };
 
-function syntaxOf({ pieces, fields }: Variant): string {
+/** `marked` is a field to put `%` before. */
+function syntaxOf({ pieces, fields }: Variant, marked = -1): string {
   const kindOf = (field: Field): string => field.file ?? field.float ?? (field.relative ? "target" : "imm");
   return pieces
-    .map((piece, at) => piece.replace(".reuse", "") + (at < fields.length ? kindOf(fields[at]) : ""))
+    .map(
+      (piece, at) =>
+        piece.replace(".reuse", "") +
+        (at === marked ? "%" : "") +
+        (at < fields.length ? kindOf(fields[at]) : ""),
+    )
     .join("")
     .trimEnd();
 }
@@ -119,18 +125,11 @@ function namedOperands(variant: Variant, fields: readonly Field[]): RegisterOper
 function spell(target: Target, variant: Variant, id: number): Spelling {
   const syntax = syntaxOf(variant);
   const fields = [...variant.fields, ...variant.form.hidden.map(([, field]) => field)];
-  const operands = namedOperands(variant, fields);
-  const correction = target.flow.corrections.find((candidate) => candidate.syntax.test(syntax));
-  const last = operands.findLastIndex(({ origin }) => origin === "named");
-  if (correction && last >= 0) {
-    operands[last] = {
-      ...operands[last],
-      read: true,
-      written: false,
-      width: correction.width,
-      charted: true,
-    };
-  }
+  const operands = namedOperands(variant, fields).map((operand) => {
+    const marked = operand.origin === "named" ? syntaxOf(variant, operand.field) : "";
+    const { width } = target.flow.corrections.find((correction) => correction.syntax.test(marked)) ?? {};
+    return width === undefined ? operand : { ...operand, read: true, written: false, width, charted: true };
+  });
   const countOf = (file: TrackedFile): number => (file === "CC" ? 1 : (target.registers[file]?.count ?? 0));
   const maskField = /, imm(?: \?\w+)?$/.test(syntax) ? variant.fields.at(-1) : undefined;
   const masks = new Map<number, Field | undefined>();

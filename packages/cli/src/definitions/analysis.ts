@@ -96,4 +96,18 @@ export function defineAnalysisCommands(define: Define, contextOf: ContextOf): vo
     .action(async (file, pattern, options) =>
       (await import("../commands/match.ts")).match(file, pattern, options, contextOf(options)),
     );
+
+  readingCode(
+    define(
+      "report",
+      "write one offline HTML page on each kernel's code",
+      "report reduce.cubin -o reduce.html",
+    ),
+  )
+    .argument("<file>", CODE)
+    .requiredOption("-o, --output <file>", "where to write the page; - is stdout")
+    .option("--no-check", "do not search for hazards")
+    .action(async (file, options) =>
+      (await import("../commands/report.ts")).report(file, options, contextOf(options)),
+    );
 }

@@ -1,0 +1,107 @@
+import { formatControl } from "@warpsmith/codec";
+import { escapeMarkup, hex } from "../draw/escape.ts";
+import { scoreboardLinks } from "../flow/scoreboard-links.ts";
+import { targetOf } from "../flow/transfers.ts";
+import { counted, type KernelView, lineId, type ReportFinding, worstFirst } from "./kernel-view.ts";
+
+/** Every row has this height in pixels, so that the arrows can be placed without a browser. */
+export const ROW = 18;
+export const GUTTER = 60;
+const LANE = 8;
+/** The browser lays out only the pages of rows that are in sight. */
+const ROWS_PER_PAGE = 128;
+
+const TOKEN = /(?<![\w.])(?:(U?R(?:\d+|Z))|(U?P[\dT])|(-?0x[\da-f]+|-?\d[\d.e+-]*))(?!\w)|\.reuse|[&<>"']/g;
+
+function controlHtml({ program }: KernelView, index: number): string {
+  const [waits, read, write, yields, stall] = formatControl(program.codec.control(program.records, index))
+    .slice(1, -1)
+    .split(":");
+  const boards = [waits, read, write].join(":").replace(/\d/g, '<b class="s$&">$&</b>');
+  return `<kbd>[${boards}:${yields}:<b>${stall}</b>]</kbd>`;
+}
+
+function codeHtml(view: KernelView, index: number, text: string): string {
+  const { program } = view;
+  const { opcode, name, rule, syntax, known } = program.facts[index];
+  if (!known) return `<code>${escapeMarkup(text)}</code>`;
+  const target = targetOf(program, index);
+  const linked = target !== undefined && rule?.transfer !== "return" && !rule?.local;
+  const tokens = (part: string): string =>
+    part.replace(TOKEN, (token, register, predicate, number) => {
+      if (number && linked) return `<a href="#${lineId(view, program.offsetOf(target))}">${token}</a>`;
+      if (token.length === 1 && !number) return escapeMarkup(token);
+      return `<i class="${register ? "r" : predicate ? "p" : number ? "n" : "u"}">${token}</i>`;
+    });
+  const start = text.indexOf(opcode, text.startsWith("@") ? text.indexOf(" ") : 0);
+  const kind = rule ? "flow" : /(?<!c|cx|\])\[/.test(syntax) ? "memory" : "other";
+  const guard = text.slice(0, start);
+  const mnemonic = `<b class="${kind}">${escapeMarkup(opcode)}</b>${escapeMarkup(name.slice(opcode.length))}`;
+  return `<code>${tokens(guard.padStart(7))}${mnemonic}${tokens(text.slice(start + name.length))}</code>`;
+}
+
+function findingHtml([first, ...others]: readonly ReportFinding[]): string {
+  const all = [first, ...others].map(({ message, hint }) =>
+    escapeMarkup(hint ? `${message}; ${hint}` : message),
+  );
+  const more = others.length > 0 ? ` (+${others.length})` : "";
+  return `<em title="${all.join("&#10;")}">${escapeMarkup(first.message)}${more}</em>`;
+}
+
+function arrowsHtml(view: KernelView, rowOf: Uint32Array, rows: number): string {
+  const { program, graph } = view;
+  const paths = scoreboardLinks(program).map(({ setter, waiter, scoreboard, guards }) => {
+    const [from, to] = [rowOf[setter] * ROW + ROW / 2 + 3, rowOf[waiter] * ROW + ROW / 2 - 3];
+    const lane = GUTTER - 14 - scoreboard * LANE + 0.5;
+    const far = waiter <= setter || graph.blockOf[setter] !== graph.blockOf[waiter];
+    const ends = `data-ends="${lineId(view, program.offsetOf(setter))} ${lineId(view, program.offsetOf(waiter))}"`;
+    const shape = `M${GUTTER - 3} ${from + 0.5}H${lane}V${to + 0.5}H${GUTTER - 3}m-4 -3l4 3l-4 3`;
+    return `<path class="s${scoreboard} ${guards}${far ? " far" : ""}" ${ends} d="${shape}"/>`;
+  });
+  return `<svg class="arrows" aria-hidden="true" width="${GUTTER}" height="${rows * ROW}">${paths.join("")}</svg>`;
+}
+
+/** The instructions under a heading for each block, with scoreboard arrows in the margin. */
+export function* listingHtml(view: KernelView): Generator<string> {
+  const { program, graph, described, pressure, peak, scheduled = true } = view;
+  const findings = new Map<number, ReportFinding[]>();
+  for (const finding of worstFirst(view.findings ?? [])) {
+    findings.set(finding.offset, [...(findings.get(finding.offset) ?? []), finding]);
+  }
+  const rowOf = new Uint32Array(program.count);
+  const digits = hex(program.offsetOf(program.count)).length;
+  const rows: string[] = [];
+  for (const [id, block] of described.blocks.entries()) {
+    const remarks = [
+      block.function && id > 0 && `${escapeMarkup(block.function)}:`,
+      counted(block.instructions.length, "instruction"),
+      block.loopDepth > 0 && `loop depth ${block.loopDepth}`,
+      !block.reachable && "unreachable",
+    ];
+    const heading = `block ${hex(block.offset)} · ${remarks.filter(Boolean).join(" · ")}`;
+    rows.push(
+      `<h4 data-block="${block.offset}"${block.loopDepth > 0 ? ' class="in-loop"' : ""}>${heading}</h4>`,
+    );
+    for (const [at, { offset, text }] of block.instructions.entries()) {
+      const index = graph.blocks[id].start + at;
+      const own = findings.get(offset);
+      const live = `<s style="--live:${Math.round((pressure[index] / (peak || 1)) * 100)}%">${pressure[index]}</s>`;
+      const cells = [
+        `<a href="#${lineId(view, offset)}">${hex(offset).padStart(digits, "0")}</a>${live}`,
+        scheduled ? controlHtml(view, index) : "",
+        codeHtml(view, index, text),
+        own ? findingHtml(own) : "",
+      ];
+      rowOf[index] = rows.length;
+      rows.push(
+        `<p id="${lineId(view, offset)}"${own ? ` class="${own[0].severity}"` : ""}>${cells.join("")}</p>`,
+      );
+    }
+  }
+  yield `<div class="listing" style="--digits:${digits}">`;
+  for (let first = 0; first < rows.length; first += ROWS_PER_PAGE) {
+    const page = rows.slice(first, first + ROWS_PER_PAGE);
+    yield `<div class="page" style="height:${page.length * ROW}px">${page.join("\n")}</div>\n`;
+  }
+  yield `${arrowsHtml(view, rowOf, rows.length)}</div>`;
+}

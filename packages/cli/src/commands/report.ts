@@ -1,0 +1,38 @@
+import { basename } from "node:path";
+import { type ReportKernel, writeReport } from "@warpsmith/analysis/report";
+import type { Context } from "../context.ts";
+import { demanglerFor } from "../demangle.ts";
+import { loadGraphviz } from "../graphviz.ts";
+import { inputName } from "../input.ts";
+import { writeOutput } from "../output.ts";
+import { openProgram, type ProgramOptions, type SelectedProgram, visitPrograms } from "../programs.ts";
+
+interface ReportOptions extends ProgramOptions {
+  readonly output: string;
+  readonly check: boolean;
+}
+
+/** A page of this many instructions has some 80 MB. */
+const COMFORTABLE_INSTRUCTIONS = 200_000;
+
+export async function report(file: string, options: ReportOptions, context: Context): Promise<void> {
+  const functions: SelectedProgram[] = [];
+  if (!(await visitPrograms(file, options, context, (selected) => functions.push(selected)))) return;
+  const demangle = await demanglerFor(functions.map(({ name }) => name));
+  const kernels: ReportKernel[] = [];
+  for (const selected of functions) {
+    const { name, target, scheduled, kernel } = selected;
+    const program = openProgram(selected, context);
+    kernels.push({ name, demangled: demangle(name), target, program, scheduled, resources: kernel });
+  }
+  const instructions = kernels.reduce((sum, { program }) => sum + program.count, 0);
+  if (instructions > COMFORTABLE_INSTRUCTIONS) {
+    const message = `a page of ${instructions.toLocaleString("en")} instructions will be slow to open`;
+    const hint = "narrow it with --arch and --kernel";
+    context.diagnostics.report({ severity: "warning", code: "report-size", message, hint }, inputName(file));
+  }
+  writeOutput(
+    options.output,
+    writeReport(kernels, { title: basename(inputName(file)), layOut: await loadGraphviz() }),
+  );
+}
