@@ -22,7 +22,7 @@ export default {
   plugins: [lazyChildProcess],
   checks: { ineffectiveDynamicImport: false },
   // These have dependencies of their own, and all must throw the same InputError.
-  external: [/^@warpsmith\/core/, "@warpsmith/cubin/containers"],
+  external: [/^@warpsmith\/core/, "@warpsmith/cubin/containers", "@warpsmith/run/gpu"],
   output: {
     // Beside the modules, so that paths relative to them still hold.
     dir: "dist",

@@ -1,3 +1,71 @@
+/**
+ * How a lane function sees an operand, with its signs and bars applied. "u32" gives `-x` as `~x + 1`,
+ * so that a sum carries as the hardware's does. "ftz" is an f32 whose subnormals are zero.
+ * "f32bits" keeps a NaN's payload.
+ */
+export type LaneType = "s32" | "u32" | "f32" | "ftz" | "f32bits" | "f64";
+
+/** An operand, or a view of one. It starts as "s32", and a predicate is 0 or 1. */
+export interface Port {
+  readonly kind: "register" | "predicate" | "number" | "constant" | "memory" | "name";
+  /** The text of a name, such as "SR_TID.X". */
+  readonly name: string;
+  /** The value of a number, and of RZ, PT and their like. */
+  readonly fixed: number | undefined;
+  /** Takes one of these suffixes, if the operand has one. */
+  suffix<Name extends string>(...names: readonly Name[]): Name | undefined;
+  hasSuffix(name: string): boolean;
+  /** Takes the minus sign, which is then the caller's to apply. */
+  takeSign(): boolean;
+  as(type: LaneType): Port;
+  /** A word of a wide value. */
+  word(index: number): Port;
+}
+
+/**
+ * One instruction, while it is translated. A meaning takes the modifiers, operands and suffixes that
+ * it understands. If any is left, the instruction is refused.
+ */
+export interface Site {
+  /** Takes the first modifier that is one of these. */
+  modifier<Name extends string>(...names: readonly Name[]): Name | undefined;
+  /** Takes the next operand. */
+  operand(): Port;
+  /** Takes the next operand if it is of this kind. */
+  optional(kind: Port["kind"]): Port | undefined;
+  /** Puts operands before those that are left. */
+  prepend(operands: readonly Port[]): void;
+  number(value: number): Port;
+  /** A thread's state that no operand names: eight predicates, and two scratch registers. */
+  hidden(kind: "predicate" | "register", index: number): Port;
+  /** Adds a step: `lane` returns the first output, and leaves output n in `results[n]`. It keeps no state. */
+  compute(outputs: readonly Port[], inputs: readonly Port[], lane: (...inputs: number[]) => number): void;
+  readonly results: Int32Array;
+  /** Adds the steps of a shared operation, which sees these operands and modifiers before the rest. */
+  apply(operation: string, operands?: readonly Port[], modifiers?: readonly string[]): void;
+  refuse(what: string): never;
+}
+
+/** The name of one of `@warpsmith/run`'s shared operations, or a translation of the plugin's own. */
+export type Meaning = string | ((site: Site) => void);
+
+/** What the driver puts in constant bank 0. An address takes two words, or one if its name ends in ".low". */
+export type DriverValue =
+  | `${"sharedWindow" | "localWindow" | "constantBank0" | "constantBank3" | "parameters"}${"" | ".low"}`
+  | "stackTop"
+  | "dynamicSharedBytes"
+  | number;
+
+/** What a target's instructions do, and what its kernels expect around them. */
 export interface Semantics {
-  readonly target?: string;
+  /** By opcode. */
+  readonly instructions: Readonly<Record<string, Meaning>>;
+  /** Whether diverged threads meet through a stack of the warp's, or at convergence barriers. */
+  readonly reconvergence: "stack" | "barriers";
+  /** Where shared and local memory lie among generic addresses. */
+  readonly windows: { readonly shared: number; readonly local: number };
+  /** Those beside the conventions' `launchConstants`. To read any other is an error. */
+  readonly driverConstants: readonly (readonly [offset: number, value: DriverValue])[];
+  /** The registers that hold a call's first argument and, without a stack, its return address. */
+  readonly calls: { readonly argument: number; readonly returnAddress?: number };
 }

@@ -1,5 +1,24 @@
 import type { Semantics } from "@warpsmith/core";
+import { INSTRUCTIONS } from "./instructions.ts";
 
-export function semanticsOf(target: string): Semantics {
-  return { target };
+export function semanticsOf(_target: string): Semantics {
+  return {
+    instructions: INSTRUCTIONS,
+    reconvergence: "barriers",
+    windows: { shared: 0x10 * 2 ** 32, local: 0x20 * 2 ** 32 },
+    driverConstants: [
+      [0x18, "sharedWindow"],
+      [0x20, "localWindow"],
+      [0x28, "stackTop"],
+      [0x2c, "dynamicSharedBytes"],
+      // The grid's number.
+      [0x30, 1],
+      [0x34, 0],
+      // The number of multiprocessors.
+      [0x10c, 1],
+      [0x40, "constantBank0"],
+      [0x50, "constantBank3"],
+    ],
+    calls: { argument: 4, returnAddress: 20 },
+  };
 }

@@ -1,3 +1,85 @@
-import type { ContextOf, Define } from "./options.ts";
+import type { Dimensions } from "@warpsmith/run";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { type ArgumentSpec, parseNatural, parseSpec, SPEC_FORMS } from "../argument-spec.ts";
+import { BINARY, type ContextOf, type Define, narrowing, tablesOption } from "./options.ts";
 
-export function defineRunCommands(_define: Define, _contextOf: ContextOf): void {}
+function parseTriple(text: string, absent: number): Dimensions {
+  if (!/^\d+(,\d+){0,2}$/.test(text)) throw new InvalidArgumentError("Write X, X,Y or X,Y,Z.");
+  const [x, y = absent, z = absent] = text.split(",").map(Number);
+  return [x, y, z];
+}
+
+function parseSize(text: string): Dimensions {
+  const size = parseTriple(text, 1);
+  if (size.includes(0)) throw new InvalidArgumentError("Each size is at least 1.");
+  return size;
+}
+
+function parseThread(text: string): { block: Dimensions; thread: Dimensions } {
+  const [, block = "0", thread] = /^(?:(.*):)?(.*)$/s.exec(text) as string[];
+  return { block: parseTriple(block, 0), thread: parseTriple(thread, 0) };
+}
+
+function parseVariable(text: string): { name: string; spec: ArgumentSpec } {
+  const [, name, spec] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (name === undefined) throw new InvalidArgumentError("Write NAME=SPEC, such as bias=f32:1.5.");
+  return { name, spec: parseSpec(spec) };
+}
+
+const collecting =
+  <Item>(parse: (text: string) => Item) =>
+  (text: string, earlier: Item[] = []): Item[] => [...earlier, parse(text)];
+
+function launching(command: Command): Command {
+  return narrowing(command)
+    .requiredOption("--grid <x,y,z>", "how many blocks; y and z are 1 if left out", parseSize)
+    .requiredOption("--block <x,y,z>", "how many threads in each", parseSize)
+    .option("--arg <spec...>", `the arguments, in order: ${SPEC_FORMS}`, collecting(parseSpec))
+    .option(
+      "--variable <name=spec>",
+      "set or save a __device__ or __constant__ variable",
+      collecting(parseVariable),
+    )
+    .option("--shared <bytes>", "dynamic shared memory for each block", parseNatural)
+    .addOption(new Option("--device <device>", "where to run").choices(["cpu", "gpu"]).default("cpu"))
+    .option("--max-steps <count>", "CPU: the most instructions that a block's warps may run", parseNatural)
+    .option("--stack <bytes>", "CPU: a thread's stack for recursion", parseNatural)
+    .addOption(tablesOption());
+}
+
+export function defineRunCommands(define: Define, contextOf: ContextOf): void {
+  const launch = "--kernel saxpy --grid 4 --block 256 --arg i32:1000 f32:2 in:x.bin inout:y.bin:result.bin";
+  launching(define("run", "launch a kernel on the CPU, or on a GPU", `run saxpy.cubin ${launch}`))
+    .argument("<file>", `${BINARY}, or .wsass text`)
+    .option(
+      "--trace <[block:]thread>",
+      "CPU: show what this thread executes, such as 5 or 1,0:5,2",
+      collecting(parseThread),
+    )
+    .addOption(
+      new Option("--counts [by]", "CPU: count what was executed")
+        .choices(["opcode", "instruction"])
+        .preset("opcode"),
+    )
+    .option("--time", "show how long the kernel ran")
+    .option("--json", "print the time, the counts and the kernel's own output as JSON")
+    .action(async (file, options) =>
+      (await import("../commands/run.ts")).run(file, options, contextOf(options)),
+    );
+
+  launching(
+    define(
+      "compare",
+      "run two builds on the same input, and show the first difference in their output",
+      `compare old.cubin new.wsass ${launch}`,
+    ),
+  )
+    .argument("<old>", `${BINARY}, or .wsass text`)
+    .argument("<new>", "the same; it may be for another architecture")
+    .addOption(
+      new Option("--new-device <device>", "where to run the new one, if elsewhere").choices(["cpu", "gpu"]),
+    )
+    .action(async (old, updated, options) =>
+      (await import("../commands/compare.ts")).compare(old, updated, options, contextOf(options)),
+    );
+}

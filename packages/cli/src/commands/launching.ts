@@ -1,0 +1,137 @@
+import { InputError } from "@warpsmith/core";
+import { listKernels } from "@warpsmith/cubin";
+import {
+  CpuDevice,
+  type CpuOptions,
+  type Device,
+  type Dimensions,
+  KernelFault,
+  type Launch,
+} from "@warpsmith/run";
+import type { ArgumentSpec } from "../argument-spec.ts";
+import type { Context } from "../context.ts";
+import { inputName, openInput } from "../input.ts";
+import { recognise } from "../recognise.ts";
+import { type Narrowing, type SelectedCubin, someOf, visitCubins } from "../selection.ts";
+
+/** What `run` and `compare` share. */
+export interface LaunchOptions extends Narrowing {
+  readonly grid: Dimensions;
+  readonly block: Dimensions;
+  readonly arg?: readonly ArgumentSpec[];
+  readonly variable?: readonly { readonly name: string; readonly spec: ArgumentSpec }[];
+  readonly shared?: number;
+  readonly device: "cpu" | "gpu";
+  readonly maxSteps?: number;
+  readonly stack?: number;
+}
+
+export interface SelectedKernel extends SelectedCubin {
+  readonly kernel: string;
+}
+
+async function onlyKernel(
+  file: string,
+  options: Narrowing,
+  context: Context,
+): Promise<SelectedKernel | undefined> {
+  const input = openInput(file);
+  const errors = context.diagnostics.errors;
+  const found: SelectedKernel[] = [];
+  await visitCubins(input, await recognise(input), options, context, {
+    needsPlugin: true,
+    showProgress: false,
+    cubin(selected) {
+      for (const { name, entry } of listKernels(selected.cubin))
+        if (entry && selected.functions.some((code) => code.name === name))
+          found.push({ ...selected, kernel: name });
+    },
+  });
+  if (context.diagnostics.errors > errors) return undefined;
+  if (found.length === 1) return found[0];
+  const names = found.map(({ kernel, target }) => `${kernel} (${target})`);
+  throw new InputError({
+    code: found.length > 0 ? "several-kernels" : "no-such-kernel",
+    message:
+      found.length > 0 ? `${found.length} kernels fit: ${someOf(names)}` : "there is no kernel to launch",
+    hint: "choose a __global__ function with --kernel, --arch or --entry; `warpsmith list` shows them all",
+  });
+}
+
+/** Undefined after reporting why the options do not choose one kernel. */
+export function selectKernel(
+  file: string,
+  options: Narrowing,
+  context: Context,
+): Promise<SelectedKernel | undefined> {
+  return context.diagnostics.inFile(inputName(file), () => onlyKernel(file, options, context));
+}
+
+export async function cpuDevice(
+  { cubin }: SelectedKernel,
+  options: LaunchOptions,
+  context: Context,
+  more: CpuOptions,
+): Promise<CpuDevice> {
+  const plugin = await context.plugins.plugin(cubin.target);
+  if (!plugin.loadSemantics) {
+    const message = `the plugin for ${cubin.target} does not say what its instructions do`;
+    throw new InputError({ code: "no-semantics", message, hint: "use --device gpu" });
+  }
+  const [codec, semantics] = [
+    await context.plugins.codec(cubin.target),
+    await plugin.loadSemantics(cubin.target),
+  ];
+  return new CpuDevice(codec, semantics, { maxSteps: options.maxSteps, stackBytes: options.stack, ...more });
+}
+
+export async function gpuDevice(): Promise<Device> {
+  const { GpuDevice } = await import("@warpsmith/run/gpu");
+  return GpuDevice.open({ library: process.env.WARPSMITH_LIBCUDA || undefined });
+}
+
+/** Where the kernel came as text, a fault is placed at its line. */
+export function placingFaults<Result>(selected: SelectedKernel, launched: Promise<Result>): Promise<Result> {
+  return launched.catch((error) => {
+    if (!(error instanceof KernelFault)) throw error;
+    const at = selected.placeOf?.(error.place.section.replace(/^\.text\./, ""), error.place.offset);
+    throw at ? new InputError({ ...error.diagnostics[0], at }) : error;
+  });
+}
+
+function bytesOf(spec: ArgumentSpec): Uint8Array {
+  if (spec.kind === "number") return spec.bytes;
+  if (spec.kind === "out") return new Uint8Array(spec.size);
+  const input = openInput(spec.from);
+  const bytes = input.bytes();
+  input.close();
+  return bytes;
+}
+
+/** Reads the files that the options name. `outputs` are to be written once the kernel has run. */
+export function readInput(options: LaunchOptions): {
+  input: Omit<Launch, "cubin" | "kernel">;
+  outputs: { path: string; bytes: Uint8Array }[];
+} {
+  const outputs: { path: string; bytes: Uint8Array }[] = [];
+  const load = (spec: ArgumentSpec): Uint8Array => {
+    const bytes = bytesOf(spec);
+    if ("to" in spec) outputs.push({ path: spec.to, bytes });
+    return bytes;
+  };
+  const input = {
+    grid: options.grid,
+    block: options.block,
+    dynamicSharedBytes: options.shared,
+    arguments: (options.arg ?? []).map((spec) => ({
+      kind: spec.kind === "number" || spec.kind === "value" ? ("value" as const) : ("buffer" as const),
+      bytes: load(spec),
+    })),
+    variables: (options.variable ?? []).map(({ name, spec }) => ({
+      name,
+      bytes: load(spec),
+      set: spec.kind !== "out",
+    })),
+  };
+  return { input, outputs };
+}

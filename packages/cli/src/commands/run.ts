@@ -1,0 +1,146 @@
+import type {
+  Count,
+  CpuResult,
+  InstructionCount,
+  LaunchResult,
+  RegisterValues,
+  TraceEvent,
+  TraceOptions,
+} from "@warpsmith/run";
+import type { Context } from "../context.ts";
+import { UsageError } from "../errors.ts";
+import { formatTable, print, printable, printError, streamOutput } from "../output.ts";
+import {
+  cpuDevice,
+  gpuDevice,
+  type LaunchOptions,
+  placingFaults,
+  readInput,
+  selectKernel,
+} from "./launching.ts";
+
+interface RunOptions extends LaunchOptions {
+  readonly trace?: TraceOptions["threads"];
+  readonly counts?: "opcode" | "instruction";
+  readonly time?: boolean;
+  readonly json?: boolean;
+}
+
+const TEXT_COLUMNS = 48;
+const offsetText = (offset: number): string => `/*${offset.toString(16).padStart(4, "0")}*/`;
+
+function valuesText(values: RegisterValues): string {
+  return Object.entries(values)
+    .map(([name, value]) => `${name}=${name.includes("P") ? value : `0x${value.toString(16)}`}`)
+    .join(" ");
+}
+
+function traceLine({ block, thread, offset, instruction, executed, read, written }: TraceEvent): string {
+  const effect = executed
+    ? [valuesText(read), valuesText(written).replace(/^(?=.)/, "-> ")]
+    : ["not executed"];
+  const line = [`${block}:${thread}`, offsetText(offset), instruction.padEnd(TEXT_COLUMNS), ...effect];
+  return `${line.filter(Boolean).join(" ").trimEnd()}\n`;
+}
+
+function byOpcode(counts: readonly InstructionCount[]): (Count & { opcode: string })[] {
+  const totals = new Map<string, Count & { opcode: string }>();
+  for (const { opcode, warps, threads } of counts) {
+    const total = totals.get(opcode) ?? { warps: 0, threads: 0 };
+    totals.set(opcode, { opcode, warps: total.warps + warps, threads: total.threads + threads });
+  }
+  return [...totals.values()].sort((a, b) => b.threads - a.threads);
+}
+
+function countsTable({ executed, counts }: CpuResult, by: "opcode" | "instruction"): string {
+  const all = counts();
+  const several = all.some(({ section }) => section !== all[0].section);
+  const place = ({ section, offset }: InstructionCount): string =>
+    (several ? `${printable(section)} ` : "") + offsetText(offset);
+  const rows =
+    by === "opcode"
+      ? byOpcode(all).map(({ opcode, warps, threads }) => [opcode, warps, threads])
+      : all.map((count) => [`${place(count)} ${count.instruction}`, count.warps, count.threads]);
+  return formatTable([[by, "warps", "threads"], ...rows, ["all", executed.warps, executed.threads]]);
+}
+
+const ranOnCpu = (result: LaunchResult): result is CpuResult => "executed" in result;
+
+/** Opens every file before any is kept, so that a path which cannot be written spoils none. */
+async function writeAll([first, ...rest]: readonly { path: string; bytes: Uint8Array }[]): Promise<void> {
+  if (!first) return;
+  await streamOutput(first.path, async (write) => {
+    write(first.bytes);
+    await writeAll(rest);
+    return true;
+  });
+}
+
+function checkOptions(options: RunOptions, paths: readonly string[]): void {
+  if (options.device === "gpu" && (options.trace || options.counts))
+    throw new UsageError("a GPU gives no trace and no counts", "leave out --device gpu");
+  const repeated = paths.find((path, index) => paths.indexOf(path) !== index && path !== "/dev/null");
+  if (repeated) throw new UsageError(`two outputs go to ${repeated}`, "give each a file of its own");
+  if (paths.includes("-") && (options.trace || options.counts || options.time || options.json))
+    throw new UsageError(
+      "an output buffer and a report cannot both go to stdout",
+      "write the buffer to a file",
+    );
+}
+
+export async function run(file: string, options: RunOptions, context: Context): Promise<void> {
+  const specs = [...(options.arg ?? []), ...(options.variable ?? []).map(({ spec }) => spec)];
+  const paths = specs.flatMap((spec) => ("to" in spec ? spec.to : []));
+  checkOptions(options, paths);
+  const selected = await selectKernel(file, options, context);
+  if (!selected) return;
+  const { cubin, kernel } = selected;
+  const { input, outputs } = readInput(options);
+
+  const printed: Uint8Array[] = [];
+  const events: TraceEvent[] = [];
+  const printBeside = paths.includes("-")
+    ? (bytes: Uint8Array) => printError(Buffer.from(bytes).toString())
+    : print;
+  const device = await (options.device === "gpu"
+    ? gpuDevice()
+    : cpuDevice(selected, options, context, {
+        print: options.json ? (bytes) => printed.push(bytes) : printBeside,
+        trace: options.trace && {
+          threads: options.trace,
+          onEvent: (event) => (options.json ? events.push(event) : print(traceLine(event))),
+        },
+      }));
+  const result = await context.diagnostics.inFile(selected.label, () =>
+    placingFaults(selected, device.launch({ ...input, cubin, kernel })),
+  );
+  if (!result) return;
+  await writeAll(outputs);
+
+  const { milliseconds } = result;
+  if (options.json) {
+    const details = ranOnCpu(result) && {
+      executed: result.executed,
+      printed: Buffer.concat(printed).toString(),
+      ...(options.counts && {
+        counts: options.counts === "opcode" ? byOpcode(result.counts()) : result.counts(),
+      }),
+      ...(options.trace && { trace: events }),
+    };
+    const report = {
+      format: 1,
+      kernel,
+      target: cubin.target,
+      device: options.device,
+      milliseconds,
+      ...details,
+    };
+    print(`${JSON.stringify(report, null, 2)}\n`);
+    return;
+  }
+  if (options.counts && ranOnCpu(result)) print(countsTable(result, options.counts));
+  if (options.time)
+    print(
+      `${printable(kernel)} ran for ${milliseconds.toFixed(3)} ms on the ${options.device.toUpperCase()}\n`,
+    );
+}

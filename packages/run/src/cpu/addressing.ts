@@ -1,0 +1,145 @@
+import type { AddressTerms } from "@warpsmith/core";
+import { TWO_TO_32 } from "../numbers/integers.ts";
+import { WINDOW_BYTES } from "./machine.ts";
+import { type Access, accessFault, Region } from "./memory.ts";
+import type { Port } from "./port.ts";
+import type { Site } from "./site.ts";
+import { LANES, UNIFORM_WORDS, type Warp, ZERO_ROW } from "./warp.ts";
+
+export type Space = "global" | "shared" | "local" | "constant" | "generic";
+
+/** Each lane's address, as `Address.compute` leaves it. */
+export const lows = new Int32Array(LANES);
+export const highs = new Int32Array(LANES);
+/** Each lane's place, as `locate` leaves it. */
+export const regions: Region[] = new Array(LANES).fill(new Region("nothing", new Uint8Array()));
+export const offsets = new Uint32Array(LANES);
+
+const SCALES: Readonly<Record<string, number>> = { X4: 4, X8: 8, X16: 16 };
+
+/** A register, perhaps scaled, plus a uniform register and a number. Absent terms read zeros. */
+export class Address {
+  readonly #space: Space;
+  readonly #bank: number;
+  readonly #wide: boolean;
+  #low = ZERO_ROW;
+  #high = ZERO_ROW;
+  #uniformLow = ZERO_ROW;
+  #uniformHigh = ZERO_ROW;
+  #scale = 1;
+  #offset = 0;
+
+  /** A wide address has 64 bits. */
+  constructor(site: Site, { source: { operand } }: Port, space: Space, wide: boolean) {
+    // A descriptor only chooses a caching policy.
+    const prefixes = space === "constant" ? ["c"] : ["", "desc"];
+    if (operand?.kind !== "memory" || !prefixes.includes(operand.space)) site.refuse("this address");
+    const [first] = operand.brackets[0];
+    this.#space = space;
+    this.#bank = first.kind === "integer" ? Number(first.value) : 0;
+    this.#wide = wide;
+    for (const term of operand.brackets[operand.brackets.length - 1]) this.#add(site, term);
+  }
+
+  #add(site: Site, term: AddressTerms[number]): void {
+    const [suffix] = term.suffixes;
+    if (term.kind === "integer") this.#offset = Number(term.value);
+    else if (
+      term.kind !== "register" ||
+      (suffix && !(suffix in SCALES) && suffix !== "64" && suffix !== "U32")
+    )
+      site.refuse("this address");
+    else if (term.constant) return;
+    else if (term.file === "UR") {
+      this.#uniformLow = UNIFORM_WORDS + term.index;
+      if (this.#wide) this.#uniformHigh = this.#uniformLow + 1;
+    } else {
+      const pair = this.#wide && suffix !== "U32";
+      site.context.useRegister(term.index + Number(pair));
+      this.#low = term.index * LANES;
+      if (pair) this.#high = this.#low + LANES;
+      this.#scale = SCALES[suffix] ?? 1;
+    }
+  }
+
+  compute({ words }: Warp): void {
+    const low = this.#low;
+    const high = this.#high;
+    const scale = this.#scale;
+    const added = (words[this.#uniformLow] + this.#offset) | 0;
+    if (!this.#wide) {
+      for (let lane = 0; lane < LANES; lane++) lows[lane] = Math.imul(words[low + lane], scale) + added;
+      highs.fill(0);
+      return;
+    }
+    const addedHigh =
+      words[this.#uniformHigh] + Math.floor(((words[this.#uniformLow] >>> 0) + this.#offset) / TWO_TO_32);
+    for (let lane = 0; lane < LANES; lane++) {
+      const sum = (words[low + lane] + added) | 0;
+      lows[lane] = sum;
+      highs[lane] = words[high + lane] + addedHigh + (sum >>> 0 < added >>> 0 ? 1 : 0);
+    }
+  }
+
+  /** Finds each lane's bytes from `lows` and `highs`. Throws a Fault for the first lane that may not have them. */
+  locate(warp: Warp, lanes: number, access: Access): void {
+    const { bytes, alignment = bytes } = access;
+    const writes = access.verb !== "read";
+    const space = this.#space;
+    const { shared, machine } = warp.block;
+    let region = space === "shared" ? shared : space === "local" ? warp.local : undefined;
+    const fixed = region !== undefined;
+    // Neighbours mostly share a buffer.
+    let regionHigh = 0;
+
+    for (let lane = 0; lane < LANES; lane++) {
+      if (((lanes >> lane) & 1) === 0) continue;
+      let offset = lows[lane];
+      if (space === "constant") region = machine.constantBank(this.#bank, offset, bytes, lane);
+      else if (!fixed && (region === undefined || regionHigh === 0 || highs[lane] !== regionHigh)) {
+        regionHigh = highs[lane];
+        region = machine.memory.at(regionHigh);
+        if (!region) {
+          const window = space === "generic" ? windowOf(warp, lane) : undefined;
+          if (!window) throw machine.memory.strayFault(offset, regionHigh, access, lane);
+          region = window === "shared" ? shared : warp.local;
+          offset &= WINDOW_BYTES - 1;
+          regionHigh = 0;
+        }
+      }
+      const found = region as Region;
+      if (offset < 0 && regionHigh !== 0) offset >>>= 0;
+      if (
+        offset < 0 ||
+        offset + bytes > found.size ||
+        offset & (alignment - 1) ||
+        (writes && !found.writable)
+      )
+        throw accessFault(found, offset, access, lane);
+      regions[lane] = found;
+      offsets[lane] = offset + lane * found.laneStride;
+    }
+  }
+}
+
+/** The window that holds a lane's computed address, if any does. */
+export function windowOf(warp: Warp, lane: number): "shared" | "local" | undefined {
+  const { shared, local } = warp.block.machine.semantics.windows;
+  const start = highs[lane] * TWO_TO_32 + ((lows[lane] & -WINDOW_BYTES) >>> 0);
+  return start === shared ? "shared" : start === local ? "local" : undefined;
+}
+
+/** For the driver's functions: the bytes from a thread's generic address to the end of its region. */
+export function bytesAt(warp: Warp, lane: number, low: number, high: number): Uint8Array {
+  const { shared, machine } = warp.block;
+  lows[lane] = low;
+  highs[lane] = high;
+  const window = windowOf(warp, lane);
+  const region = window ? (window === "shared" ? shared : warp.local) : machine.memory.at(high);
+  const offset = window ? low & (WINDOW_BYTES - 1) : low >>> 0;
+  const access = { verb: "read", bytes: 1 } as const;
+  if (!region) throw machine.memory.strayFault(low, high, access, lane);
+  if (offset >= region.size) throw accessFault(region, offset, access, lane);
+  const start = lane * region.laneStride;
+  return region.bytes.subarray(start + offset, start + region.size);
+}

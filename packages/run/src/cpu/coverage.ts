@@ -1,0 +1,28 @@
+import { type Codec, RECORD_WORDS } from "@warpsmith/codec";
+import type { Semantics } from "@warpsmith/core";
+import { Fault } from "./fault.ts";
+import { type SiteContext, translate } from "./site.ts";
+
+const NOWHERE: SiteContext = {
+  sectionAddress: 0,
+  address: 0,
+  nextAddress: 0,
+  constantWord: () => 0,
+  useRegister() {},
+};
+
+/** Translates a code section without running it. Gives, for each instruction, why it would be refused. */
+export function refusals(codec: Codec, semantics: Semantics, code: Uint8Array): (string | undefined)[] {
+  const records = codec.frame.unpack(code);
+  return Array.from({ length: records.length / RECORD_WORDS }, (_, index) => {
+    const decoded = codec.decode(records, index, codec.frame.addressOf(index));
+    if (decoded.kind === "raw") return "the tables lack the word";
+    try {
+      translate(decoded.instruction, semantics, NOWHERE);
+      return undefined;
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error;
+      return error.message;
+    }
+  });
+}

@@ -1,0 +1,101 @@
+import type { Codec } from "@warpsmith/codec";
+import { InputError, type Semantics } from "@warpsmith/core";
+import type { Device, Launch, LaunchResult } from "../launch.ts";
+import { runGrid } from "./grid.ts";
+import { Machine } from "./machine.ts";
+import type { Program } from "./program.ts";
+import { type TraceOptions, Tracer } from "./trace.ts";
+
+export const DEFAULT_MAX_STEPS = 50_000_000;
+export const DEFAULT_STACK_BYTES = 64 * 1024;
+
+export interface CpuOptions {
+  /** How many instructions the warps of one block may run in all. */
+  readonly maxSteps?: number;
+  /** A thread's stack for recursion, beyond what the kernel declares. */
+  readonly stackBytes?: number;
+  /** Takes what each `printf` writes. */
+  readonly print?: (bytes: Uint8Array) => void;
+  readonly trace?: TraceOptions;
+}
+
+export interface Count {
+  readonly warps: number;
+  /** The active ones, whether or not the guard let them through. */
+  readonly threads: number;
+}
+
+export interface InstructionCount extends Count {
+  readonly section: string;
+  readonly offset: number;
+  readonly opcode: string;
+  readonly instruction: string;
+}
+
+export interface CpuResult extends LaunchResult {
+  readonly executed: Count;
+  /** The instructions that ran, in the order of their addresses. */
+  counts(): InstructionCount[];
+}
+
+function countsOf(program: Program): InstructionCount[] {
+  return program.slots.flatMap((slot, pc) => {
+    if (!slot?.instruction) return [];
+    const { issues: warps, threads, instruction } = slot;
+    return { ...program.describe(pc), opcode: instruction.opcode, warps, threads };
+  });
+}
+
+function checkTraced({ grid, block }: Launch, { threads }: TraceOptions): void {
+  const stray = threads.find((place) =>
+    [0, 1, 2].some((axis) => place.block[axis] >= grid[axis] || place.thread[axis] >= block[axis]),
+  );
+  if (!stray) return;
+  throw new InputError({
+    code: "no-such-thread",
+    message: `there is no thread (${stray.thread}) in block (${stray.block}) to trace`,
+    hint: `indices count from 0, in a grid of ${grid} blocks of ${block} threads`,
+  });
+}
+
+/** Executes machine code, one warp at a time. */
+export class CpuDevice implements Device<CpuResult> {
+  readonly #codec: Codec;
+  readonly #semantics: Semantics;
+  readonly #options: CpuOptions;
+
+  /** Both come from the plugin of the target whose cubins it will run. */
+  constructor(codec: Codec, semantics: Semantics, options: CpuOptions = {}) {
+    this.#codec = codec;
+    this.#semantics = semantics;
+    this.#options = options;
+  }
+
+  async launch(launch: Launch): Promise<CpuResult> {
+    const { maxSteps = DEFAULT_MAX_STEPS, stackBytes = DEFAULT_STACK_BYTES, print, trace } = this.#options;
+    const [own, wanted] = [this.#codec.target.name, launch.cubin.target];
+    if (own.replace(/[af]$/, "") !== wanted.replace(/[af]$/, "")) {
+      const message = `the cubin is for ${wanted}, and the device for ${own}`;
+      throw new InputError({ code: "wrong-target", message, hint: "make a device for the cubin's target" });
+    }
+    const machine = new Machine(this.#codec, this.#semantics, launch, {
+      stackBytes,
+      print: print ?? (() => {}),
+    });
+    if (trace) checkTraced(launch, trace);
+    const { module, program } = machine;
+    const variables = launch.variables ?? [];
+    for (const { name, bytes, set } of variables) if (set) module.variable(name)?.set(bytes);
+
+    const start = performance.now();
+    runGrid(machine, maxSteps, trace && new Tracer(trace));
+    const milliseconds = performance.now() - start;
+
+    for (const { name, bytes } of variables)
+      bytes.set(module.variable(name)?.subarray(0, bytes.length) ?? []);
+    const total = (key: "issues" | "threads"): number =>
+      program.slots.reduce((sum, slot) => sum + (slot?.[key] ?? 0), 0);
+    const executed = { warps: total("issues"), threads: total("threads") };
+    return { milliseconds, executed, counts: () => countsOf(program) };
+  }
+}

@@ -1,0 +1,136 @@
+import type { Codec } from "@warpsmith/codec";
+import type { Semantics } from "@warpsmith/core";
+import type { CodeSection, Kernel } from "@warpsmith/cubin";
+import { SymbolType } from "@warpsmith/cubin/format";
+import { checkedKernel, type Launch } from "../launch.ts";
+import { Fault, hex, noSemantics } from "./fault.ts";
+import { accessFault, GlobalMemory, Region } from "./memory.ts";
+import { constantRegion, LoadedModule } from "./module.ts";
+import { Program } from "./program.ts";
+
+export const WINDOW_BYTES = 1 << 24;
+const STACK_ALIGNMENT = 16;
+
+export interface MachineOptions {
+  readonly stackBytes: number;
+  print(bytes: Uint8Array): void;
+}
+
+/** All that the blocks of one launch share. */
+export class Machine {
+  readonly codec: Codec;
+  readonly semantics: Semantics;
+  readonly launch: Launch;
+  readonly kernel: Kernel;
+  readonly print: MachineOptions["print"];
+  readonly memory = new GlobalMemory();
+  readonly module: LoadedModule;
+  readonly program: Program;
+  /** Of one block, and of one thread. */
+  readonly sharedBytes: number;
+  readonly localBytes: number;
+  /** The sizes of what `malloc` gave, by the high word of the address. */
+  readonly heap = new Map<number, number>();
+  heapBytes = 0;
+  /** Each reading of a clock advances it. */
+  clock = 0;
+  /** The offsets below the parameters that have a value. */
+  readonly #driverWords = new Set<number>();
+
+  constructor(codec: Codec, semantics: Semantics, launch: Launch, options: MachineOptions) {
+    const kernel = checkedKernel(launch);
+    this.codec = codec;
+    this.semantics = semantics;
+    this.launch = launch;
+    this.kernel = kernel;
+    this.print = options.print;
+    this.module = new LoadedModule(launch.cubin, kernel, this.memory);
+    this.program = new Program(this);
+
+    const staticShared = Math.max(kernel.sharedBytes, codec.target.conventions.reservedShared);
+    this.sharedBytes = Math.min(staticShared + (launch.dynamicSharedBytes ?? 0), WINDOW_BYTES);
+    const mayCall = launch.cubin.symbols.some(
+      ({ type, name, section }) =>
+        type === SymbolType.function &&
+        name !== kernel.name &&
+        (section === kernel.section.index || launch.cubin.sections[section]?.name === `.text.${name}`),
+    );
+    const local = kernel.localBytes + (mayCall ? options.stackBytes : 0);
+    this.localBytes = Math.min(Math.ceil(local / STACK_ALIGNMENT) * STACK_ALIGNMENT, WINDOW_BYTES);
+    this.#fillBankZero();
+  }
+
+  get #parameterBase(): number {
+    return this.kernel.parameterBase || this.codec.target.conventions.parameterBase;
+  }
+
+  #fillBankZero(): void {
+    const { launch, kernel, semantics, memory, module } = this;
+    const base = this.#parameterBase;
+    const end = Math.max(0, ...kernel.parameters.map(({ offset, size }) => offset + size));
+    const bank = constantRegion(0, new Uint8Array(base + end));
+    const address = memory.map(bank);
+    module.banks[0] = bank;
+
+    launch.arguments.forEach(({ kind, bytes }, index) => {
+      const at = base + kernel.parameters[index].offset;
+      if (kind === "value") bank.bytes.set(bytes, at);
+      else bank.view.setBigUint64(at, BigInt(memory.map(new Region(`argument ${index + 1}`, bytes))), true);
+    });
+
+    const addresses: Record<string, number> = {
+      sharedWindow: semantics.windows.shared,
+      localWindow: semantics.windows.local,
+      constantBank0: address,
+      constantBank3: module.bankAddresses[3] ?? memory.map(constantRegion(3, new Uint8Array())),
+      parameters: address + base,
+    };
+    const words: Record<string, number> = {
+      stackTop: this.localBytes,
+      dynamicSharedBytes: launch.dynamicSharedBytes ?? 0,
+    };
+    for (const [name, value] of Object.entries(addresses)) words[`${name}.low`] = value;
+    for (const [index, axis] of [..."xyz"].entries()) {
+      words[`blockDim.${axis}`] = launch.block[index];
+      words[`gridDim.${axis}`] = launch.grid[index];
+    }
+    const setWord = (offset: number, value: number): void => {
+      bank.view.setInt32(offset, value, true);
+      this.#driverWords.add(offset);
+    };
+    const constants = [
+      ...Object.entries(this.codec.target.conventions.launchConstants),
+      ...semantics.driverConstants,
+    ];
+    for (const [key, value] of constants) {
+      if (Number(key) >= base) continue;
+      setWord(Number(key), typeof value === "number" ? value : (words[value] ?? addresses[value]));
+      if (value in addresses) setWord(Number(key) + 4, Math.floor(addresses[value] / 2 ** 32));
+    }
+  }
+
+  /** The bank, once it is certain that it has a value at this offset. */
+  constantBank(number: number, offset: number, bytes: number, lane?: number): Region {
+    const bank = this.module.banks[number];
+    if (!bank) {
+      const message = `out-of-bounds read of constant bank ${number}, which the cubin does not have`;
+      throw new Fault("out-of-bounds", message, "check the bank's number", lane);
+    }
+    if (offset < 0 || offset + bytes > bank.size || offset % bytes !== 0)
+      throw accessFault(bank, offset, { verb: "read", bytes }, lane);
+    if (number === 0 && offset < this.#parameterBase && !this.#driverWords.has(offset & ~3))
+      throw noSemantics(`the driver's constant c[0x0][${hex(offset)}]`);
+    return bank;
+  }
+
+  constantWord(bank: number, offset: number): number {
+    return this.constantBank(bank, offset & ~3, 4).view.getInt32(offset & ~3, true) >> ((offset & 3) * 8);
+  }
+
+  checkRegister(register: number, code: CodeSection): void {
+    const { registers, name } = this.kernel;
+    if (code.name !== name || register < registers) return;
+    const message = `R${register} is beyond the kernel's ${registers} registers`;
+    throw new Fault("register-count", message, "raise the kernel's register count");
+  }
+}

@@ -1,0 +1,85 @@
+import { TWO_TO_32 } from "../numbers/integers.ts";
+import { Fault, hex } from "./fault.ts";
+
+/** Memory with one name and one size: a buffer, a constant bank, a block's shared memory. */
+export class Region {
+  readonly name: string;
+  readonly bytes: Uint8Array;
+  readonly view: DataView;
+  /** What one thread may reach. */
+  readonly size: number;
+  /** In local memory, how far apart the lanes' parts lie. */
+  readonly laneStride: number;
+  readonly writable: boolean;
+
+  constructor(name: string, bytes: Uint8Array, { writable = true, lanes = 1 } = {}) {
+    this.name = name;
+    this.bytes = bytes;
+    this.view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+    this.size = bytes.length / lanes;
+    this.laneStride = lanes > 1 ? this.size : 0;
+    this.writable = writable;
+  }
+}
+
+export interface Access {
+  readonly verb: "read" | "write" | "atomic update";
+  readonly bytes: number;
+  /** Where it is not the size. */
+  readonly alignment?: number;
+}
+
+/** Says what is wrong with an access that does not lie, aligned, in a region that allows it. */
+export function accessFault(region: Region, offset: number, access: Access, lane?: number): Fault {
+  const { verb, bytes, alignment = bytes } = access;
+  const what = `${verb} of ${bytes} bytes at offset ${offset} of ${region.name}`;
+  if (offset < 0 || offset + bytes > region.size) {
+    const hint =
+      region.laneStride > 0 && offset < 0
+        ? "check the index, or give deep recursion a larger stack"
+        : "check the index, the launch's shape and the sizes given";
+    return new Fault("out-of-bounds", `out-of-bounds ${what}, which has ${region.size} bytes`, hint, lane);
+  }
+  if (offset % alignment !== 0)
+    return new Fault(
+      "misaligned",
+      `misaligned ${what}`,
+      `the address must be a multiple of ${alignment}`,
+      lane,
+    );
+  return new Fault("read-only", `${what}, which is read-only`, "write to global memory", lane);
+}
+
+/** The high word of the first region's address. Lower ones are left to the windows. */
+const FIRST_HIGH = 0x100;
+/** So that an index that runs off one region does not reach the next. */
+const SPACING_SHIFT = 4;
+const SPACING_MASK = (1 << SPACING_SHIFT) - 1;
+
+/** Every region starts at a multiple of 2³², so the high word of an address finds it. */
+export class GlobalMemory {
+  readonly #regions: (Region | undefined)[] = [];
+
+  /** Returns the region's address. */
+  map(region: Region): number {
+    return (FIRST_HIGH + ((this.#regions.push(region) - 1) << SPACING_SHIFT)) * TWO_TO_32;
+  }
+
+  unmap(high: number): void {
+    this.#regions[(high - FIRST_HIGH) >> SPACING_SHIFT] = undefined;
+  }
+
+  at(high: number): Region | undefined {
+    return high & SPACING_MASK ? undefined : this.#regions[(high - FIRST_HIGH) >>> SPACING_SHIFT];
+  }
+
+  /** For an address whose high word finds no region. */
+  strayFault(low: number, high: number, access: Access, lane: number): Fault {
+    const nearest = (high + SPACING_MASK / 2) & ~SPACING_MASK;
+    const region = this.at(nearest);
+    if (region) return accessFault(region, (high - nearest) * TWO_TO_32 + (low >>> 0), access, lane);
+    const address = high ? hex(high >>> 0) + (low >>> 0).toString(16).padStart(8, "0") : hex(low >>> 0);
+    const message = `out-of-bounds ${access.verb} of ${access.bytes} bytes at address ${address}, which is in no buffer`;
+    return new Fault("out-of-bounds", message, "check the pointer, and the order of the arguments", lane);
+  }
+}

@@ -1,0 +1,137 @@
+import { InputError } from "@warpsmith/core";
+import { type Cubin, codeSections, type Kernel, type Section } from "@warpsmith/cubin";
+import { isRelocationTable, type Relocation, readRelocations, SectionFlag } from "@warpsmith/cubin/format";
+import { TWO_TO_32 } from "../numbers/integers.ts";
+import { type GlobalMemory, Region } from "./memory.ts";
+
+/** Code lies low, since some targets keep its addresses in one word. */
+const FIRST_CODE_ADDRESS = 0x1000_0000;
+const CODE_ALIGNMENT = 0x1000;
+/** Functions that the driver provides have addresses from here on, and no code. */
+const FIRST_EXTERNAL_ADDRESS = 0x0f00_0000;
+/** A wide load may read past the last constant. */
+const CONSTANT_PADDING = 16;
+const LARGEST_SECTION = 2 ** 31 - 1;
+
+/** By type, the size of the data word that a relocation adds an address to. */
+const DATA_BYTES: Readonly<Record<number, number>> = { 1: 4, 2: 8, 3: 4, 4: 8, 35: 8, 102: 8 };
+/** By type, the words of the address that an instruction's number takes. */
+const CODE_PARTS: Readonly<Record<number, "low" | "high" | "whole">> = {
+  42: "low",
+  43: "low",
+  44: "high",
+  55: "low",
+  56: "low",
+  57: "high",
+  58: "whole",
+  75: "whole",
+  112: "low",
+  113: "high",
+  114: "whole",
+};
+
+export function constantRegion(bank: number, bytes: Uint8Array): Region {
+  const padded = new Uint8Array(Math.ceil(bytes.length / CONSTANT_PADDING) * CONSTANT_PADDING);
+  padded.set(bytes);
+  return new Region(`constant bank ${bank}`, padded, { writable: false });
+}
+
+/** A cubin as the driver would load it for one kernel: its sections placed, and its relocations applied. */
+export class LoadedModule {
+  readonly cubin: Cubin;
+  /** By number. */
+  readonly banks: (Region | undefined)[] = [];
+  readonly bankAddresses: (number | undefined)[] = [];
+  /** By section index. */
+  readonly addresses = new Map<number, number>();
+  readonly #regions = new Map<number, Region>();
+  readonly #codeRelocations = new Map<number, Map<number, Relocation>>();
+
+  constructor(cubin: Cubin, kernel: Kernel, memory: GlobalMemory) {
+    this.cubin = cubin;
+    let codeAddress = FIRST_CODE_ADDRESS;
+    for (const { section } of codeSections(cubin)) {
+      this.addresses.set(section.index, codeAddress);
+      codeAddress += (Math.floor(section.size / CODE_ALIGNMENT) + 1) * CODE_ALIGNMENT;
+    }
+    for (const section of cubin.sections) this.#place(section, kernel, memory);
+    for (const table of cubin.sections.filter(isRelocationTable)) {
+      const region = this.#regions.get(table.info);
+      if (table.flags & SectionFlag.mercury || !this.addresses.has(table.info)) continue;
+      for (const relocation of readRelocations(table)) {
+        if (region) this.#relocateData(region, relocation, table);
+        else {
+          const known = this.#codeRelocations.get(table.info) ?? new Map();
+          this.#codeRelocations.set(table.info, known.set(relocation.offset, relocation));
+        }
+      }
+    }
+  }
+
+  #place(section: Section, kernel: Kernel, memory: GlobalMemory): void {
+    const [, bank, owner] = /^\.nv\.constant([1-9]\d?)(\..*)?$/s.exec(section.name) ?? [];
+    let region: Region;
+    if (bank !== undefined && (!owner || section.info === kernel.section.index))
+      region = constantRegion(Number(bank), section.data);
+    else if (/^\.nv\.global(\.init)?$/.test(section.name)) {
+      if (section.size > LARGEST_SECTION) throw unloadable(section, "it has 2 GiB or more");
+      region = new Region("the __device__ variables", new Uint8Array(section.size));
+      region.bytes.set(section.data);
+    } else return;
+    const address = memory.map(region);
+    this.#regions.set(section.index, region);
+    this.addresses.set(section.index, address);
+    if (bank === undefined) return;
+    this.banks[Number(bank)] = region;
+    this.bankAddresses[Number(bank)] = address;
+  }
+
+  #addressOf({ symbol: index, addend = 0n }: Relocation): number | undefined {
+    const symbol = this.cubin.symbols[index];
+    if (symbol?.section === 0) return FIRST_EXTERNAL_ADDRESS + index;
+    const base = this.addresses.get(symbol?.section);
+    return base === undefined ? undefined : base + Number(symbol.value + addend);
+  }
+
+  #relocateData({ view, size }: Region, relocation: Relocation, table: Section): void {
+    const { offset, type, addend } = relocation;
+    const [bytes, address] = [DATA_BYTES[type], this.#addressOf(relocation)];
+    if (bytes === undefined || address === undefined || offset + bytes > size)
+      throw unloadable(table, `its relocation of type ${type} cannot be applied`);
+    const value = address + (addend === undefined ? view.getInt32(offset, true) : 0);
+    if (bytes === 4) view.setInt32(offset, value, true);
+    else view.setBigInt64(offset, BigInt(value), true);
+  }
+
+  /** The number that the loader puts in an instruction: undefined if none, and null if it is not known. */
+  relocatedNumber(section: number, offset: number): number | null | undefined {
+    const relocation = this.#codeRelocations.get(section)?.get(offset);
+    if (!relocation) return undefined;
+    const [part, address] = [CODE_PARTS[relocation.type], this.#addressOf(relocation)];
+    if (part === undefined || address === undefined) return null;
+    return { low: address % TWO_TO_32, high: Math.floor(address / TWO_TO_32), whole: address }[part];
+  }
+
+  /** The name of the driver's function at this address. */
+  external(address: number): string | undefined {
+    const symbol = this.cubin.symbols[address - FIRST_EXTERNAL_ADDRESS];
+    return symbol?.section === 0 ? symbol.name : undefined;
+  }
+
+  /** From its first byte on. */
+  variable(name: string): Uint8Array | undefined {
+    const symbol = this.cubin.symbols.find(
+      (found) => found.name === name && this.#regions.has(found.section),
+    );
+    return symbol && this.#regions.get(symbol.section)?.bytes.subarray(Number(symbol.value));
+  }
+}
+
+function unloadable({ name }: Section, why: string): InputError {
+  return new InputError({
+    code: "cannot-load",
+    message: `the CPU device cannot load this section: ${why}`,
+    hint: "run the kernel on a GPU",
+    at: { section: name, offset: 0 },
+  });
+}

@@ -1,0 +1,66 @@
+import type { BarrierRequest } from "./block.ts";
+import { Fault } from "./fault.ts";
+import { type Path, Warp } from "./warp.ts";
+
+/** What lanes name when they leave for the place that was pushed. */
+export type Token = "sync" | "break" | "continue" | "return";
+
+const DEEPEST = 1 << 16;
+
+/** A warp with one program counter, and a stack of the places where its other lanes go on. */
+export class StackWarp extends Warp {
+  readonly #stack: (Path & { readonly token?: Token })[] = [];
+  #barrier: BarrierRequest | undefined;
+
+  override start(pc: number, lanes: number): void {
+    super.start(pc, lanes);
+    this.#stack.length = 0;
+  }
+
+  push(token: Token, pc: number): void {
+    if (this.#stack.push({ token, lanes: this.active, pc }) > DEEPEST) {
+      const hint = "look for endless recursion, or for a loop that pushes more than it pops";
+      throw new Fault("control-stack", "the warp's control stack overflows", hint);
+    }
+  }
+
+  /** The lanes wait at the latest entry with this token, until no other is left above it. */
+  leave(token: Token, lanes: number): void {
+    this.active &= ~lanes;
+    for (let at = this.#stack.length - 1; at >= 0; at--) {
+      if (this.#stack[at].token === token) return;
+      this.#stack[at].lanes &= ~lanes;
+    }
+    const hint = "push its target first";
+    throw new Fault("control-stack", `the warp's control stack has no place for this ${token}`, hint);
+  }
+
+  protected defer(path: Path): void {
+    this.#stack.push(path);
+  }
+
+  resume(): void {
+    while (this.active === 0 && this.#barrier === undefined) {
+      const path = this.#stack.pop();
+      if (!path) return;
+      this.pc = path.pc;
+      this.active = path.lanes & this.alive;
+    }
+  }
+
+  /** Any lane arrives for its whole warp. */
+  waitAtBarrier(_lanes: number, request: BarrierRequest): void {
+    this.defer({ lanes: this.active, pc: this.pc });
+    this.active = 0;
+    this.#barrier = request;
+    this.block.arrive(this, request);
+  }
+
+  leaveBarrier(): void {
+    this.#barrier = undefined;
+  }
+
+  waiting(): Path & { reason: string } {
+    return { ...this.#stack[this.#stack.length - 1], reason: this.block.describe(this.#barrier?.id ?? 0) };
+  }
+}

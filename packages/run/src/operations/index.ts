@@ -1,0 +1,33 @@
+import type { Operation } from "../cpu/site.ts";
+import * as atomics from "./atomics.ts";
+import * as bits from "./bits.ts";
+import * as collectives from "./collectives.ts";
+import * as control from "./control.ts";
+import * as convergence from "./convergence.ts";
+import * as conversions from "./conversions.ts";
+import * as floats from "./floats.ts";
+import * as halves from "./halves.ts";
+import * as integers from "./integers.ts";
+import * as memory from "./memory.ts";
+import * as packed from "./packed.ts";
+import * as predicates from "./predicates.ts";
+import * as specialRegisters from "./special-registers.ts";
+import * as transcendentals from "./transcendentals.ts";
+
+/** The building blocks that plugins name. Each serves the uniform datapath as well. */
+export const OPERATIONS: Readonly<Record<string, Operation>> = {
+  ...atomics,
+  ...bits,
+  ...collectives,
+  ...control,
+  ...conversions,
+  ...convergence,
+  ...floats,
+  ...halves,
+  ...integers,
+  ...memory,
+  ...packed,
+  ...predicates,
+  ...specialRegisters,
+  ...transcendentals,
+};

@@ -1,0 +1,66 @@
+import { parseArgs } from "node:util";
+import { canCompile } from "../conformance/samples.ts";
+import { corpusFolder, runTool, SetupError, TOOLKIT_VERSIONS, Toolkit } from "../corpus.ts";
+import { writtenSources } from "./build.ts";
+import { randomSources } from "./random-kernels.ts";
+import { afterEdits, againstHost, coverage, type Plan } from "./suites.ts";
+
+const USAGE = `Judges the CPU device. Usage: npm run execution -- [SUITE…] [options]
+
+  kernels   tools/kernels, against the same source compiled for the host
+  random    seeded random kernels, likewise
+  edits     both, after NOP insertion, reordering and register reallocation
+  coverage  the share of a library's instructions that have semantics
+
+  --corpus DIR      where NVIDIA's tools are installed and builds are kept
+  --toolkit 12.9    or 13.2
+  --arch A,B        the targets
+  --kernel REGEX    only these kernels
+  --seed 1          of the input, the random kernels and the NOPs
+  --random 50       how many random kernels
+  --nvcc=FLAGS      more flags, such as -G
+  --library nvjpeg  for coverage
+  --examples 10     how many failures to show for each target`;
+
+await runTool(async () => {
+  const text = (usual: string) => ({ type: "string", default: usual }) as const;
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: {
+      help: { type: "boolean" },
+      corpus: { type: "string" },
+      toolkit: text("12.9"),
+      arch: text("sm_52,sm_61,sm_70,sm_75,sm_86,sm_90,sm_100,sm_120"),
+      kernel: text(""),
+      seed: text("1"),
+      random: text("50"),
+      nvcc: text(""),
+      library: text("nvjpeg"),
+      examples: text("10"),
+    },
+  });
+  if (values.help) return console.log(USAGE);
+  const version = TOOLKIT_VERSIONS.find((known) => known === values.toolkit);
+  const [seed, count, examples] = [values.seed, values.random, values.examples].map(Number);
+  if (!version || ![seed, count, examples].every(Number.isInteger)) throw new SetupError(USAGE);
+
+  const toolkit = new Toolkit(corpusFolder(values.corpus), version);
+  const plan: Plan = {
+    toolkit,
+    targets: values.arch.split(",").filter((target) => canCompile(toolkit, target)),
+    seed,
+    kernels: new RegExp(values.kernel),
+    flags: values.nvcc.split(" ").filter(Boolean),
+    examples,
+  };
+  const suites: Record<string, () => Promise<boolean>> = {
+    kernels: () => againstHost(plan, "Written kernels", writtenSources()),
+    random: () => againstHost(plan, "Random kernels", randomSources(seed, count)),
+    edits: () => afterEdits(plan, [...writtenSources(), ...randomSources(seed, count)]),
+    coverage: () => coverage(plan, values.library),
+  };
+  const chosen = positionals.length > 0 ? positionals : Object.keys(suites);
+  if (!chosen.every((name) => Object.hasOwn(suites, name))) throw new SetupError(USAGE);
+  toolkit.install(chosen.includes("coverage") ? ["libnvjpeg"] : []);
+  for (const name of chosen) if (!(await suites[name]())) process.exitCode = 1;
+});

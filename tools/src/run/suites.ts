@@ -1,0 +1,168 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { assemble, disassemble } from "@warpsmith/asm";
+import { loadMachine, reschedule } from "@warpsmith/asm/authoring";
+import { InputError } from "@warpsmith/core";
+import { type Cubin, codeSections, listKernels, readCubin } from "@warpsmith/cubin";
+import { refusals } from "@warpsmith/run";
+import { randomStream, status } from "../conformance/run.ts";
+import { Scoreboard } from "../conformance/scoreboard.ts";
+import type { Toolkit } from "../corpus.ts";
+import { deviceBuild, hostResults, type Source } from "./build.ts";
+import { type Chip, chipOf, inputOf, mismatch, type Output, outputOf } from "./harness.ts";
+
+export interface Plan {
+  readonly toolkit: Toolkit;
+  readonly targets: readonly string[];
+  readonly seed: number;
+  readonly kernels: RegExp;
+  /** For nvcc. */
+  readonly flags: readonly string[];
+  readonly examples: number;
+}
+
+interface Built {
+  readonly target: string;
+  readonly chip: Chip;
+  readonly source: Source;
+  readonly cubin: Cubin;
+  readonly kernels: readonly string[];
+}
+
+async function* builds(plan: Plan, sources: readonly Source[]): AsyncGenerator<Built> {
+  for (const target of plan.targets) {
+    const chip = await chipOf(target);
+    for (const source of sources) {
+      status(`${target} ${source.name}`);
+      const cubin = readCubin(
+        new Uint8Array(readFileSync(deviceBuild(plan.toolkit, source, target, plan.flags))),
+      );
+      const kernels = listKernels(cubin).filter(({ entry, name }) => entry && plan.kernels.test(name));
+      if (kernels.length > 0) yield { target, chip, source, cubin, kernels: kernels.map(({ name }) => name) };
+    }
+  }
+  status("");
+}
+
+/** The result, or the message of the refusal or fault. */
+async function attempt<Result>(work: () => Result | Promise<Result>): Promise<Result | string> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    return error.diagnostics.find(({ severity }) => severity === "error")?.message ?? error.message;
+  }
+}
+
+export async function againstHost(plan: Plan, title: string, sources: readonly Source[]): Promise<boolean> {
+  const board = new Scoreboard(
+    `${title} against the host, seed ${plan.seed}`,
+    ["kernels", "right", "stopped", "wrong"] as const,
+    plan.examples,
+  );
+  const input = inputOf(plan.seed);
+  for await (const { target, chip, source, cubin, kernels } of builds(plan, sources)) {
+    const host = hostResults(plan.toolkit.corpus, source, target, input);
+    for (const kernel of kernels) {
+      const words = new Uint32Array(new Uint8Array(readFileSync(join(host, `${kernel}.out`))).buffer);
+      const expected = { words, printed: readFileSync(join(host, `${kernel}.txt`), "latin1") };
+      const found = await attempt(() => outputOf(chip, cubin, kernel, input));
+      const problem = typeof found === "string" ? found : mismatch(found, expected, kernel.endsWith("_near"));
+      const kind = !problem ? "right" : typeof found === "string" ? "stopped" : "wrong";
+      board.row(target).kernels++;
+      board.row(target)[kind]++;
+      if (problem) board.example(target, kind, kernel, problem);
+    }
+  }
+  return board.print((row) => row.right === row.kernels);
+}
+
+function withNops({ cubin, chip, source }: Built, seed: number): Uint8Array {
+  const random = randomStream(seed, source.name);
+  const text = [...disassemble(cubin, chip.codec, { report() {} })].join("");
+  const edited = text.replace(/^(?=[ \t]*\[B)/gm, () =>
+    random() % 6 ? "" : "    [B------:R-:W-:-:S01]  NOP ;\n",
+  );
+  const problems: ConstructorParameters<typeof InputError>[0][] = [];
+  const bytes = assemble(edited, chip.codec, {
+    report: (problem) => problem.severity === "error" && problems.push(problem),
+  });
+  if (!bytes) throw new InputError(problems[0]);
+  return bytes;
+}
+
+const EDITS: Readonly<Record<string, (built: Built, seed: number) => Uint8Array | Promise<Uint8Array>>> = {
+  NOPs: withNops,
+  reordered: async ({ cubin, chip }) =>
+    reschedule(cubin.bytes, await loadMachine(chip.plugin, chip.codec), { reorder: true }),
+  reallocated: async ({ cubin, chip }) =>
+    reschedule(cubin.bytes, await loadMachine(chip.plugin, chip.codec), { reorder: true, reallocate: true }),
+};
+
+/** Each column counts the kernels whose output an edit left as it was. */
+export async function afterEdits(plan: Plan, sources: readonly Source[]): Promise<boolean> {
+  const names = Object.keys(EDITS);
+  const board = new Scoreboard(
+    `The same output after edits, seed ${plan.seed}`,
+    ["kernels", ...names],
+    plan.examples,
+  );
+  const input = inputOf(plan.seed);
+  for await (const built of builds(plan, sources)) {
+    const { target, chip, source, cubin, kernels } = built;
+    const before: (Output | string)[] = [];
+    for (const kernel of kernels) before.push(await attempt(() => outputOf(chip, cubin, kernel, input)));
+    board.row(target).kernels += kernels.length;
+    for (const name of names) {
+      const edited = await attempt(async () => readCubin(await EDITS[name](built, plan.seed)));
+      if (typeof edited === "string" || Buffer.compare(edited.bytes, cubin.bytes) === 0) {
+        board.example(
+          target,
+          name,
+          `${source.name}.cu`,
+          typeof edited === "string" ? edited : "the edit changed nothing",
+        );
+        continue;
+      }
+      for (const [index, kernel] of kernels.entries()) {
+        const [expected, found] = [before[index], await attempt(() => outputOf(chip, edited, kernel, input))];
+        const problem =
+          typeof expected === "string"
+            ? expected
+            : typeof found === "string"
+              ? found
+              : mismatch(found, expected, false);
+        if (problem) board.example(target, name, kernel, problem);
+        else board.row(target)[name]++;
+      }
+    }
+  }
+  return board.print((row) => names.every((name) => row[name] === row.kernels));
+}
+
+const WANTED_SHARE = 0.98;
+
+/** How many of a library's instructions translate. Nothing is run. */
+export async function coverage(plan: Plan, library: string): Promise<boolean> {
+  const board = new Scoreboard(
+    `Instructions of lib${library} ${plan.toolkit.version} that have semantics`,
+    ["instructions", "refused"] as const,
+    plan.examples,
+  );
+  for (const target of plan.targets) {
+    const { codec, semantics } = await chipOf(target);
+    for (const { path } of plan.toolkit.cubins(library).filter((cubin) => cubin.target === target)) {
+      status(path);
+      for (const { code, name } of codeSections(readCubin(new Uint8Array(readFileSync(path))))) {
+        for (const reason of refusals(codec, semantics, code)) {
+          board.row(target).instructions++;
+          if (!reason) continue;
+          board.row(target).refused++;
+          board.example(target, "refused", reason.replace(/.* for /, ""), name.slice(0, 60));
+        }
+      }
+    }
+  }
+  status("");
+  return board.print((row) => row.refused <= (1 - WANTED_SHARE) * row.instructions);
+}
