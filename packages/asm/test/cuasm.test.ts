@@ -171,14 +171,54 @@ describe("assembleCuasm", () => {
     expect(problems.map(({ at }) => source.split("\n")[at.line - 1]).sort()).toEqual(mistakes.toSorted());
   });
 
-  test("gives a cubin or an error, whichever line is missing", () => {
+  test("gives a cubin or an error with a place, however the text is damaged", () => {
     const lines = file(86, `${C} MOV R4, 32@hi(f) ;\n${C} EXIT ;`).split("\n");
-    fc.assert(
-      fc.property(fc.integer({ min: 9, max: lines.length - 1 }), (index) => {
-        const { result, problems } = assemble(lines.toSpliced(index, 1).join("\n"));
-        expect(result === undefined).toBe(problems.some(({ severity }) => severity === "error"));
-      }),
-      { seed: 1, numRuns: 150 },
+    const words = [
+      ...new Set(lines.flatMap((line) => line.split(/[ ,]+/))),
+      "-1",
+      "0xffffffff",
+      "9".repeat(30),
+      "(",
+      "",
+    ];
+    const change = fc.tuple(
+      fc.integer({ min: 9, max: lines.length - 1 }),
+      fc.nat(30),
+      fc.option(fc.constantFrom(...words)),
     );
+    fc.assert(
+      fc.property(fc.array(change, { minLength: 1, maxLength: 3 }), (changes) => {
+        const damaged = [...lines];
+        for (const [index, position, word] of changes) {
+          const parts = damaged[index].split(/([ ,]+)/);
+          damaged[index] =
+            word === null ? "" : parts.with((position * 2) % (parts.length + 1), word).join("");
+        }
+        const { result, problems } = assemble(damaged.join("\n"));
+        expect(result === undefined).toBe(problems.some(({ severity }) => severity === "error"));
+        for (const problem of problems) expect(problem).toMatchObject({ hint: expect.any(String), at: {} });
+      }),
+      { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 150), unbiased: true },
+    );
+  });
+
+  test.each([
+    ["CRLF and a byte-order mark", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
+    ["tabs and blank lines", (text) => text.replaceAll(" ", "\t").replaceAll("\n", "\n\n\t")],
+    ["no space after commas", (text) => text.replaceAll(", ", ",")],
+    ["lower-case instructions", (text) => text.replace("MOV R4, R2", "mov r4, r2")],
+    ["comments", (text) => text.replaceAll("\n", ' /* a */ (*"b"*) // c /*\n')],
+  ])("reads the same with %s", (_, save) => {
+    const text = file(86, `${C} MOV R4, R2 ;\n${C} EXIT ;`);
+    expect(assemble(save(text))).toEqual({
+      result: build(86, `${C} MOV R4, R2 ;\n${C} EXIT ;`).cubin.bytes,
+      problems: [],
+    });
+  });
+
+  test("refuses more zeros than a cubin can have", () => {
+    expect(assemble(file(86, `${C} EXIT ;`, ".zero 2000000000")).problems).toMatchObject([
+      { message: expect.stringContaining("more than 1073741824 bytes") },
+    ]);
   });
 });

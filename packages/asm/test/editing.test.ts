@@ -74,6 +74,19 @@ describe("what follows from the code", () => {
     );
   });
 
+  test("the count does not fall in a kernel that calls out of its section", async () => {
+    const raise = (text) => insertBefore(text, FIRST, "[B------:R-:W-:-:S01] MOV R60, RZ ;");
+    const { cubin } = await edit("printf_assert.sm_52", raise);
+    expect(kernel((await edit(cubin, (text) => text.replace("R60", "R0"))).cubin).registers).toBe(61);
+  });
+
+  test("the count stays in a kernel whose warps set their own", async () => {
+    const { cubin, codes } = await edit("saxpy.sm_86", (text) =>
+      insertBefore(text, /\.origin/, ".attribute REG_RECONFIG").replaceAll("R7", "R200"),
+    );
+    expect([kernel(cubin).registers, codes]).toEqual([10, ["register-limit"]]);
+  });
+
   test("more registers than the launch bounds allow draw a warning", async () => {
     const { codes } = await edit("spills.sm_90", (text) =>
       insertBefore(text, FIRST, "[B------:R-:W-:-:S01] MOV R100, RZ ;"),
@@ -218,6 +231,39 @@ describe("what cannot be moved with certainty", () => {
     },
   );
 
+  test.each([
+    ["a kernel's", ".section .nv.extra.{k001923} type=0x70000050 info=.text.{k001923}", "error"],
+    ["the file's", ".section .nv.extra", "warning"],
+  ])("%s section of unknown layout", async (_, header, severity) => {
+    const { cubin } = await edit("saxpy.sm_86", (text) => `${text}\n${header}\n.word 0xa0`);
+    const text = await textOf(cubin);
+    expect(await build(text)).toMatchObject({ bytes: cubin.bytes, diagnostics: [] });
+    expect((await build(nopFirst(text))).diagnostics).toMatchObject([
+      { severity, message: expect.stringContaining("section .nv.extra") },
+    ]);
+  });
+
+  test("a relocation of unknown type whose addend is in place", async () => {
+    const { cubin } = await edit("saxpy.sm_86", (text) => text.replace("R_CUDA_64", "200"));
+    expect((await edit(cubin, nopFirst)).diagnostics).toContainEqual(
+      expect.objectContaining({ message: expect.stringContaining("relocation type 200") }),
+    );
+  });
+
+  test.each([
+    ["atomics_warp.sm_86", "R2", "COOP_GROUP_MASK_REGIDS"],
+    ["mbarrier_tma.sm_90a", "UR9", "MBARRIER_INSTR_OFFSETS"],
+  ])("%s: renaming %s, whose number %s holds", async (name, register, holder) => {
+    const renamed = register.replace(/\d+/, "40");
+    const { diagnostics } = await edit(name, (text) =>
+      text.replace(/^ +\[B.*/gm, (line) => line.replace(new RegExp(`\\b${register}\\b`, "g"), renamed)),
+    );
+    expect(diagnostics).toMatchObject([
+      { code: "untracked-register", message: expect.stringContaining(holder) },
+    ]);
+    expect((await edit(name, nopFirst)).codes).toEqual([]);
+  });
+
   test("a jump table that cannot be found", async () => {
     const cubin = fixture("jump_table.sm_86");
     section(cubin, ".nv.constant2.jump_table").data[0] ^= 0x10;
@@ -317,6 +363,14 @@ test.each([
   const { cubin } = await edit(name, (text) => text.replace(".shared 1024", ".shared 4096"));
   expect(kernel(cubin).sharedBytes).toBe(bytes);
   expect(cubin.segments.find(({ flags }) => flags === 6).memorySize).toBe(bytes);
+});
+
+test("a hand-written kernel's symbol stays on its first instruction", async () => {
+  const { cubin } = await edit("saxpy.sm_52", (text) =>
+    insertBefore(text, /\.origin/, ".symbol {} type=function bind=global other=0x10 value=8 size=.end-8"),
+  );
+  const symbol = (await edit(cubin, (text) => text.replace(/\.origin.*/, `$&\n${NOP}`))).cubin.symbols.at(-1);
+  expect([symbol.name, symbol.value]).toEqual(["saxpy", 8n]);
 });
 
 test("a function that is still called cannot be removed", async () => {

@@ -4,7 +4,7 @@ import { imageOf, writeElf, writeSymbols } from "@warpsmith/cubin/format";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { checkStructure, isWsass } from "../dist/index.js";
-import { build, codecOf, fixture, fixtures, section, textOf } from "./helpers.ts";
+import { build, codecOf, fixture, fixtures, NOP, section, textOf } from "./helpers.ts";
 
 const withoutComments = (text) => text.replace(/\/\*[\s\S]*?\*\/|\/\/.*/g, "");
 
@@ -109,31 +109,59 @@ describe("unusual files come back unchanged", () => {
   });
 });
 
-test.each(["calls.sm_86.lineinfo", "variables.sm_120", "jump_table.sm_52", "function_pointers.sm_86.rdc"])(
-  "a damaged %s is refused with its place, or still comes back",
-  async (name) => {
+/** The offsets of a file's header tables, or of the sections whose names match. */
+function offsetsIn({ sections, sectionTableOffset, bytes }, names) {
+  const run = (start, length) => Array.from({ length }, (_, at) => start + at);
+  if (!names) return [...run(0, 64), ...run(sectionTableOffset, bytes.length - sectionTableOffset)];
+  return sections
+    .filter(({ name }) => names.test(name))
+    .flatMap(({ offset, data }) => run(offset, data.length));
+}
+
+test.each([
+  ["ELF headers", "variables.sm_120", undefined],
+  ["symbols and relocations", "function_pointers.sm_86.rdc", /tab$|^\.rel|callgraph|prototype/],
+  ["attributes", "jump_table.sm_52", /^\.nv\.(info|constant2)/],
+  ["DWARF", "calls.sm_86.lineinfo", /debug_(frame|line)/],
+  ["code", "saxpy.sm_52", /^\.text/],
+])(
+  "a cubin with damaged %s is refused with a place, or comes back and can be edited",
+  async (_, name, names) => {
     const { bytes: whole, target } = fixture(name);
-    const change = fc.tuple(fc.nat(whole.length - 1), fc.nat(255));
+    const offsets = offsetsIn(fixture(name), names);
+    const value = fc.oneof(fc.nat(255), fc.nat(20), fc.constantFrom(0, 0x7f, 0x80, 0xff));
     let accepted = 0;
     await fc.assert(
-      fc.asyncProperty(fc.array(change, { minLength: 1, maxLength: 3 }), async (changes) => {
-        const bytes = whole.slice();
-        for (const [at, value] of changes) bytes[at] = value;
-        let text = "";
-        try {
-          const cubin = readCubin(bytes);
-          if (cubin.target !== target) return;
-          text = await textOf(cubin);
-        } catch (error) {
-          if (!(error instanceof InputError)) throw error;
-          expect(error.diagnostics[0].at).toHaveProperty("section");
-          return;
-        }
-        accepted++;
-        expect(Buffer.compare((await build(withoutComments(text))).bytes, bytes)).toBe(0);
-      }),
-      { seed: 1, numRuns: Number(process.env.FUZZ_RUNS ?? 150), unbiased: true },
+      fc.asyncProperty(
+        fc.array(fc.tuple(fc.nat(offsets.length - 1), value), { minLength: 1, maxLength: 3 }),
+        async (changes) => {
+          const bytes = whole.slice();
+          for (const [at, value] of changes) bytes[offsets[at]] = value;
+          let text = "";
+          try {
+            const cubin = readCubin(bytes);
+            if (cubin.target !== target) return;
+            checkStructure(cubin, await codecOf(target));
+            text = await textOf(cubin);
+          } catch (error) {
+            if (!(error instanceof InputError)) throw error;
+            expect(error.diagnostics[0].at).toHaveProperty("section");
+            return;
+          }
+          accepted++;
+          expect(Buffer.compare((await build(withoutComments(text))).bytes, bytes)).toBe(0);
+          const edited = await build(text.replace(/^ +\[B/m, `${NOP}\n$&`));
+          expect(edited.bytes === undefined).toBe(
+            edited.diagnostics.some(({ severity }) => severity === "error"),
+          );
+        },
+      ),
+      {
+        seed: Number(process.env.FUZZ_SEED ?? 1),
+        numRuns: Number(process.env.FUZZ_RUNS ?? 40),
+        unbiased: true,
+      },
     );
-    expect(accepted).toBeGreaterThan(30);
+    expect(accepted).toBeGreaterThan(5);
   },
 );

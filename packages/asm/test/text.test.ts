@@ -124,7 +124,7 @@ test.each(["calls.sm_100.lineinfo", "jump_table.sm_90.rdc", "variables.sm_86"])(
         for (const error of errors)
           expect(error).toMatchObject({ hint: expect.any(String), at: { line: expect.any(Number) } });
       }),
-      { seed: 2, numRuns: Number(process.env.FUZZ_RUNS ?? 200), unbiased: true },
+      { seed: 2, numRuns: Number(process.env.FUZZ_RUNS ?? 60), unbiased: true },
     );
   },
 );

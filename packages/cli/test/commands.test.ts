@@ -178,6 +178,28 @@ describe("containers", () => {
     expect(readdirSync(path("out"))).toEqual([]);
   });
 
+  test("--arch reads no other architecture's cubins", () => {
+    const { run } = workspace({ app: fatbin([52, Buffer.alloc(64, 1)], [86, cubin]) });
+    expect([run(["list", "app"]).status, run(["list", "app", "--arch", "sm_86"]).status]).toEqual([1, 0]);
+  });
+
+  test("a hostile kernel name stays text, and has no say in where extract writes", () => {
+    const name = '../../x"\n.module <b>\x1b[2J $(id) `y` // z';
+    const hostile = emptyKernel(
+      "sm_86",
+      `"${Array.from(name, (c) => `\\x${Buffer.from(c).toString("hex")}`).join("")}"`,
+    );
+    const { run, cwd } = workspace({ app: fatbin([86, hostile]) });
+    expect(JSON.parse(run(["list", "app", "--json"]).stdout)[0].kernels[0].name).toBe(name);
+    for (const command of ["list", "dump", "dis"]) {
+      const { stdout } = run([command, "app"]);
+      expect([stdout.includes("\x1b"), stdout.includes("\n.module <b>")]).toEqual([false, false]);
+      if (command === "dis") expect(run(["asm", "-", "-o", "-"], stdout).bytes).toEqual(hostile);
+    }
+    run(["extract", "app", "-o", "out"]);
+    expect(readdirSync(cwd, { recursive: true }).sort()).toEqual(["app", "out", "out/app.1.sm_86.cubin"]);
+  });
+
   test("patch replaces one cubin, and keeps the others and the file's mode", () => {
     const text = run(["dis", saxpy]).stdout.replace(
       /^(?=\s*\[B)/m,

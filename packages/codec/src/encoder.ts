@@ -14,6 +14,9 @@ interface Spelling {
   readonly next: Spelling | undefined;
 }
 
+/** Finding the forms for a spelling is slow, so all of a target's encoders share what is found. */
+const spellingsBySet = new WeakMap<InstructionSet, Map<number, Spelling>>();
+
 /** Turns scanned text into bits. The result depends on the text and address alone, never on history. */
 export class Encoder {
   /** The last instruction encoded, without a control code. */
@@ -25,11 +28,13 @@ export class Encoder {
   /** The form whose fields they went into. */
   form: Form | undefined;
   private readonly set: InstructionSet;
-  private readonly spellings = new Map<number, Spelling>();
+  private readonly spellings: Map<number, Spelling>;
   private readonly earlier = new Uint32Array(RECORD_WORDS);
 
   constructor(set: InstructionSet) {
     this.set = set;
+    this.spellings = spellingsBySet.get(set) ?? new Map();
+    spellingsBySet.set(set, this.spellings);
   }
 
   encode(scanner: Scanner, address: number): Recipe | null {

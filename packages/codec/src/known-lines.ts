@@ -3,19 +3,25 @@ import { type ControlBits, STALL_MASK, STAY } from "./control.ts";
 import { CONTROL_LENGTH, parseControl } from "./control-parser.ts";
 import { charactersOf, SpanMemo } from "./span-memo.ts";
 
+const CONTROL_SLOT_BITS = 13;
+const MAX_SLOT_BITS = 18;
+const USUAL_LINE_LENGTH = 64;
+
 /** The records of one long text's lines. Most instructions recur, with one control field or another. */
 export class KnownLines {
   readonly source: string;
   private readonly control: ControlBits;
   private readonly characters: DataView;
-  private readonly controls = new SpanMemo(1);
-  private readonly instructions = new SpanMemo(RECORD_WORDS);
+  private readonly controls = new SpanMemo(1, CONTROL_SLOT_BITS);
+  private readonly instructions: SpanMemo;
   private missed = false;
 
   constructor(source: string, control: ControlBits) {
     this.source = source;
     this.control = control;
     this.characters = charactersOf(source);
+    const lineBits = Math.ceil(Math.log2(source.length / USUAL_LINE_LENGTH));
+    this.instructions = new SpanMemo(RECORD_WORDS, Math.min(lineBits, MAX_SLOT_BITS));
   }
 
   /** Writes the line's record at `base`, if it is known. */

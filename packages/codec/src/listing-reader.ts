@@ -32,6 +32,9 @@ export interface ListingOptions {
 
 type Pending = { -readonly [Key in keyof ListedInstruction]: ListedInstruction[Key] };
 
+/** The rest of a longer line is not read. A pasted page may have such lines, but never for code. */
+const LONGEST_LINE = 1 << 18;
+const LONGEST_INSTRUCTION = 1 << 14;
 const NO_LABELS: readonly string[] = [];
 const ADDRESS = /\/\*\s*([0-9a-f]{1,12})\s*\*\/\s*(?:\[[B\d\-:RWYS]{10,}\]\s*)?(?:\{\s*)?/iy;
 const WORD = /\/\*\s*0x([0-9a-f]{8})([0-9a-f]{8})\s*\*\//iy;
@@ -66,7 +69,7 @@ export class ListingReader {
   #targetName: string | undefined;
   #target: { readonly framing: Framing; readonly control: ControlBits } | undefined;
   #functionName: string | undefined;
-  #labels = NO_LABELS;
+  #labels: string[] | undefined;
   /** The latest instruction, whose words may still follow on lines of their own. */
   #pending: Pending | undefined;
   #pendingWords = 0;
@@ -86,7 +89,8 @@ export class ListingReader {
       this.#readLine(start === 0 ? this.#unfinishedLine + chunk.slice(0, end) : chunk.slice(start, end));
       start = end + 1;
     }
-    this.#unfinishedLine = start === 0 ? this.#unfinishedLine + chunk : chunk.slice(start);
+    if (start > 0) this.#unfinishedLine = chunk.slice(start);
+    else if (this.#unfinishedLine.length <= LONGEST_LINE) this.#unfinishedLine += chunk;
     const ready = this.#ready;
     this.#ready = [];
     return ready;
@@ -100,7 +104,8 @@ export class ListingReader {
     return this.push("");
   }
 
-  #readLine(line: string): void {
+  #readLine(whole: string): void {
+    const line = whole.length > LONGEST_LINE ? whole.slice(0, LONGEST_LINE) : whole;
     this.#lineNumber++;
     // Whatever precedes the first comment is indentation, or a line number or quote mark from a paste.
     const open = line.indexOf("/*");
@@ -109,13 +114,13 @@ export class ListingReader {
   }
 
   #readHeading(line: string): void {
-    const name = FUNCTION.exec(line);
+    const name = FUNCTION.exec(line.trimEnd());
     const target = TARGET.exec(line);
-    const flags = HEADER_FLAGS.exec(line);
+    const flags = HEADER_FLAGS.exec(line.slice(0, LONGEST_INSTRUCTION));
     if (name || target || flags) {
       this.#finishInstruction();
       this.#controlWord = undefined;
-      this.#labels = NO_LABELS;
+      this.#labels = undefined;
     }
     if (name) this.#functionName = name[1] ?? name[2];
     else if (target) {
@@ -128,7 +133,7 @@ export class ListingReader {
       else if (this.#targetName?.replace(/[a-z]$/, "") !== chip) this.#setTarget(chip);
     } else {
       const label = LABEL.exec(line);
-      if (label) this.#labels = [...this.#labels, label[1]];
+      if (label && !this.#labels?.push(label[1])) this.#labels = [label[1]];
     }
   }
 
@@ -156,8 +161,11 @@ export class ListingReader {
     const semicolon = line.indexOf(";", start);
     if (semicolon >= 0 && semicolon < end) end = semicolon;
     else if (line.lastIndexOf("//", end) >= start) end = line.indexOf("//", start);
-    const text = cleanText(line.slice(start, end));
-    if (text === "") this.#complain("this line has an address but no instruction", line, open);
+    const tooLong = end - start > LONGEST_INSTRUCTION;
+    const text = tooLong ? "" : cleanText(line.slice(start, end));
+    if (tooLong)
+      this.#complain(`this instruction has more than ${LONGEST_INSTRUCTION} characters`, line, start);
+    else if (text === "") this.#complain("this line has an address but no instruction", line, open);
 
     const address = Number.parseInt(head[1], 16);
     if (this.#controlWord !== undefined) {
@@ -168,13 +176,13 @@ export class ListingReader {
       functionName: this.#functionName,
       address,
       text,
-      labels: this.#labels,
+      labels: this.#labels ?? NO_LABELS,
       record: undefined,
       control: undefined,
       at: { line: this.#lineNumber, column: start + 1, length: text.length, source: line },
     };
     this.#pendingWords = 0;
-    this.#labels = NO_LABELS;
+    this.#labels = undefined;
     if (word >= 0) this.#readWord(line, word);
   }
 

@@ -95,9 +95,9 @@ export class Scanner {
       const next = this.peek(at + 1);
       if (c === SLASH && next === SLASH) return this.limit;
       if (next !== STAR) return at;
-      const close = this.source.indexOf(c === SLASH ? "*/" : "*)", at + 2);
-      if (close < 0 || close + 2 > this.limit) return at;
-      at = close + 2;
+      const close = this.source.slice(at + 2, this.limit).indexOf(c === SLASH ? "*/" : "*)");
+      if (close < 0) return at;
+      at += close + 4;
     }
   }
 

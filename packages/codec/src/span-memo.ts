@@ -1,5 +1,4 @@
-const SLOTS = 1 << 18;
-const POOL_WORDS = 1 << 21;
+const WORDS_PER_SLOT = 8;
 /** Longer spans are not remembered. */
 const MAX_SPAN = 256;
 const NOT_ASCII = 0x80808080 | 0;
@@ -19,14 +18,17 @@ export function charactersOf(text: string): DataView {
 /** Remembers a few words for each span of ASCII text, and compares spans four characters at a time. */
 export class SpanMemo {
   /** Each entry is its value, its span's length and its span's characters. */
-  readonly pool: Int32Array = new Int32Array(POOL_WORDS);
+  readonly pool: Int32Array;
   private readonly valueWords: number;
   /** Where each hash's latest entry starts in the pool, or 0. */
-  private readonly slots = new Int32Array(SLOTS);
+  private readonly slots: Int32Array;
   private used = 1;
   private slot = -1;
 
-  constructor(valueWords: number) {
+  /** It has 2 ** `slotBits` slots, and starts afresh when their pool is full. */
+  constructor(valueWords: number, slotBits: number) {
+    this.slots = new Int32Array(1 << slotBits);
+    this.pool = new Int32Array(WORDS_PER_SLOT << slotBits);
     this.valueWords = valueWords;
   }
 
@@ -36,7 +38,7 @@ export class SpanMemo {
     const length = end - start;
     this.slot = -1;
     if (length <= 0 || length > MAX_SPAN) return 0;
-    if (this.used + valueWords + MAX_SPAN > POOL_WORDS) {
+    if (this.used + valueWords + MAX_SPAN > pool.length) {
       this.slots.fill(0);
       this.used = 1;
     }
@@ -54,7 +56,7 @@ export class SpanMemo {
       hash ^= hash >>> 15;
     }
     if (seen & NOT_ASCII) return 0;
-    this.slot = hash & (SLOTS - 1);
+    this.slot = hash & (this.slots.length - 1);
     const entry = this.slots[this.slot];
     if (entry === 0) return 0;
     for (let at = key, other = entry + valueWords; at <= last; at++, other++)

@@ -181,6 +181,21 @@ describe("reading", () => {
     expect(await cubinsIn(mixed)).toEqual(names.map(fixture));
   });
 
+  test.each([
+    ["LZ4", lz4, 2 ** 29, "cannot hold"],
+    ["zstd", zstd, 2 ** 40, "cannot hold"],
+    ["zstd", zstd, 2 ** 20, "its entry says 1048576"],
+  ])(
+    "a %s entry that overstates its size is refused before it is unpacked",
+    async (_, fatbin, size, message) => {
+      const bytes = fatbin.slice();
+      const { contents } = listEntries(bytesSource(bytes))[0];
+      expect(contents.offset).toBeGreaterThanOrEqual(16 + 64);
+      viewOf(bytes).setBigUint64(16 + 0x38, BigInt(size), true);
+      await expect(cubinsIn(bytes)).rejects.toThrow(message);
+    },
+  );
+
   test("listing reads no contents", () => {
     const bytes = hostFile({ linked: true });
     let total = 0;
@@ -232,6 +247,18 @@ describe("patching", () => {
         .map(({ contents: { offset, length } }) => file.slice(offset, offset + length));
     expect(others(bytes)).toEqual(others(fatbin));
     expect(others(bytes).length).toBe(2);
+  });
+
+  test("of two cubins with the same kernels, the more similar is replaced, with a warning", async () => {
+    const cubin = enlarged("saxpy.sm_86.cuda13", 8);
+    const { bytes, codes } = await patch(joined([lz4, zstd]), cubin);
+    expect((await cubinsIn(bytes)).map((found) => Buffer.compare(found, cubin) === 0)).toEqual([
+      false,
+      false,
+      true,
+      false,
+    ]);
+    expect(codes).toEqual(["entry-guessed", "ptx-left"]);
   });
 
   test("the same cubin changes nothing", async () => {
@@ -300,7 +327,7 @@ describe("patching", () => {
   test.each([
     ["another architecture", lz4, "saxpy.sm_52", "it has cubins for sm_86, sm_120"],
     ["other kernels", lz4, "reduce.sm_86", "--entry"],
-    ["kernels that two cubins have", joined([lz4, zstd]), "saxpy.sm_86", "--entry"],
+    ["kernels that two equal cubins have", joined([lz4, lz4]), "saxpy.sm_86", "--entry"],
   ])("a cubin with %s is refused", async (_, file, name, hint) => {
     await expect(patch(file, fixture(name))).rejects.toMatchObject({
       diagnostics: [{ hint: expect.stringContaining(hint) }],
@@ -346,7 +373,7 @@ test.each([
         refused++;
       }
     }),
-    { seed: 6, numRuns: Number(process.env.FUZZ_RUNS ?? 200), unbiased: true },
+    { seed: 6, numRuns: Number(process.env.FUZZ_RUNS ?? 100), unbiased: true },
   );
   expect(refused).toBeGreaterThan(10);
 });

@@ -1,4 +1,4 @@
-import { expect, test } from "vitest";
+import { describe, expect, test } from "vitest";
 import { imageOf, viewOf, writeElf } from "../dist/format.js";
 import { isCubin, listKernels, readCubin } from "../dist/index.js";
 import { failure, fixture, fixtures } from "./helpers.ts";
@@ -11,7 +11,7 @@ test.each(fixtures)("%s names its target and is written back unchanged", (name) 
   expect(cubin.target).toBe(name.split(".")[1]);
   expect(cubin.virtualSm).toBe(Number.parseInt(cubin.target.slice(3), 10));
   expect(cubin.relocatable).toBe(name.endsWith(".rdc"));
-  expect(writeElf(imageOf(cubin))).toEqual(cubin.bytes);
+  expect(Buffer.compare(writeElf(imageOf(cubin)), cubin.bytes)).toBe(0);
 });
 
 // The figures are those of `cuobjdump -res-usage`.
@@ -65,4 +65,33 @@ test("more sections than the header can count", () => {
   const sections = [...image.sections, ...Array(66_000).fill(empty)];
   const cubin = readCubin(writeElf({ ...image, sections, layout: undefined }));
   expect(cubin.sections.length).toBe(sections.length);
+});
+
+describe("a short file cannot ask for much", () => {
+  const image = imageOf(readCubin(fixture("saxpy.sm_86")));
+  const refusal = (bytes) => failure(() => readCubin(bytes)).message;
+
+  test("by its count of sections", () => {
+    const { bytes, sectionTableOffset } = readCubin(fixture("saxpy.sm_86"));
+    viewOf(bytes).setUint16(0x3c, 0, true);
+    viewOf(bytes).setUint32(sectionTableOffset + 0x20, 2 ** 30, true);
+    expect(refusal(bytes)).toBe("there are 1073741824 sections; the limit is 1048576");
+  });
+
+  test("by sections over the same bytes", () => {
+    const large = { ...image.sections[1], type: 1, data: new Uint8Array(100_000) };
+    const sections = [...image.sections, ...Array(100).fill(large)];
+    const first = image.sections.length;
+    const aliases = Array.from({ length: 99 }, (_, at) => ({ part: first + 1 + at, alias: first }));
+    const layout = [...image.layout, { part: first }, ...aliases];
+    expect(refusal(writeElf({ ...image, sections, layout }))).toContain("overlap");
+  });
+
+  test("by names over the same bytes", () => {
+    const names = { ...image.sections[1], data: new Uint8Array(2 ** 20 + 1).fill(65, 0, -1) };
+    const sections = [image.sections[0], names, ...Array(1000).fill(image.sections[0])];
+    expect(refusal(writeElf({ ...image, sections, segments: [], layout: undefined }))).toContain(
+      "bytes of names",
+    );
+  });
 });

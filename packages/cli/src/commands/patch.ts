@@ -38,7 +38,10 @@ export async function patch(
     if (kind !== "container")
       throw wrongKind(kind, "give a fatbin, executable, .so, .o or .a, then the new cubin");
     const report = context.diagnostics.reportFor(input.name);
-    const chunks = await patchContainer(byteSource(input), cubin, { report, entry: options.entry });
+    const bar = context.progress(input.name, 1);
+    const progress = (done: number, total: number): void => bar.update(done / total);
+    const chunks = await patchContainer(byteSource(input), cubin, { report, entry: options.entry, progress });
+    bar.stop();
     // A patched program stays executable.
     if (context.diagnostics.errors === 0) writeOutput(options.output, chunks, input.stats?.mode);
   });

@@ -1,3 +1,4 @@
 export { type ByteSource, bytesSource } from "../elf.ts";
+export type { PatchOptions } from "./choose-entry.ts";
 export { containerKind, type Entry, listEntries, unpackEntry } from "./entries.ts";
-export { type PatchOptions, patchContainer } from "./patch.ts";
+export { patchContainer } from "./patch.ts";

@@ -1,92 +1,13 @@
-import { InputError, type Report } from "@warpsmith/core";
+import type { Report } from "@warpsmith/core";
 import { alignUp, ByteWriter, sameBytes } from "../bytes.ts";
-import { type Cubin, readCubin } from "../cubin.ts";
+import { readCubin } from "../cubin.ts";
 import { type ByteSource, SectionFlag } from "../elf.ts";
-import { codeSections } from "../kernels.ts";
 import { replaceMember } from "./archive.ts";
-import { type LocatedEntry, locateEntries, unpackEntry } from "./entries.ts";
+import { chooseEntry, type PatchOptions } from "./choose-entry.ts";
+import { type LocatedEntry, unpackEntry } from "./entries.ts";
 import { rewriteEntry } from "./fatbin.ts";
 import { growSection } from "./host.ts";
 import { chunksOf, type Piece, Splicer } from "./splice.ts";
-
-export interface PatchOptions {
-  readonly report: Report;
-  /** The number of the cubin to replace, where its architecture and kernels do not tell. */
-  readonly entry?: number;
-}
-
-/** A cubin does not record the `f` suffix, and older fatbins do not record the `a`. */
-function smOf(target: string): string {
-  return target.replace(/[af]$/, "");
-}
-
-function namesIn(cubin: Cubin): Set<string> {
-  return new Set(codeSections(cubin).map(({ name }) => name));
-}
-
-async function chooseEntry(
-  source: ByteSource,
-  cubin: Cubin,
-  { report, entry: number }: PatchOptions,
-): Promise<LocatedEntry> {
-  const cubins = locateEntries(source).filter(({ entry }) => entry.kind === "cubin");
-  const candidates = cubins.filter(({ entry }) => smOf(entry.target) === smOf(cubin.target));
-  const refuse = (message: string, hint: string): InputError =>
-    new InputError({ code: "patch-target", message, hint });
-  if (candidates.length === 0) {
-    const present = [...new Set(cubins.map(({ entry }) => entry.target))].join(", ");
-    throw refuse(
-      `the file has no cubin for ${cubin.target}`,
-      present ? `it has cubins for ${present}` : `build it with -arch=${cubin.target}`,
-    );
-  }
-  const numbersOf = (list: readonly LocatedEntry[]): string =>
-    list.map(({ entry }) => entry.number).join(", ");
-  if (number !== undefined) {
-    const chosen = candidates.find(({ entry }) => entry.number === number);
-    if (chosen) return chosen;
-    throw refuse(
-      `the file has no cubin ${number} for ${cubin.target}`,
-      `those for ${cubin.target} are ${numbersOf(candidates)}`,
-    );
-  }
-
-  const names = namesIn(cubin);
-  let same: LocatedEntry[] = [];
-  const similar: LocatedEntry[] = [];
-  for (const candidate of candidates) {
-    const old = readCubin(await unpackEntry(source, candidate.entry));
-    if (old.relocatable !== cubin.relocatable) continue;
-    const oldNames = [...namesIn(old)];
-    const shared = oldNames.filter((name) => names.has(name)).length;
-    if (shared === names.size && shared === oldNames.length) same.push(candidate);
-    else if (shared > 0) similar.push(candidate);
-  }
-  const exact = same.filter(({ entry }) => entry.target.replace(/f$/, "") === cubin.target);
-  if (exact.length > 0) same = exact;
-  const found = same.length > 0 ? same : similar;
-  if (found.length !== 1) {
-    const kind = cubin.relocatable ? "relocatable " : "";
-    throw found.length === 0
-      ? refuse(
-          `no ${kind}${cubin.target} cubin in the file has any of the new cubin's kernels`,
-          "name the one to replace with --entry; `list` shows their numbers",
-        )
-      : refuse(
-          `cubins ${numbersOf(found)} all have the new cubin's kernels`,
-          "name the one to replace with --entry",
-        );
-  }
-  if (same.length === 0) {
-    report({
-      severity: "warning",
-      code: "kernels-differ",
-      message: `cubin ${numbersOf(found)} is replaced, although it has only some kernels in common with the new one`,
-      hint: "the program cannot launch a kernel that is gone, and does not register one that is new",
-    });
-  }
-  return found[0];
-}
 
 function warnOfPtx({ fatbin, entry }: LocatedEntry, report: Report): void {
   const portable = fatbin.entries.filter(({ kind }) => kind === "ptx" || kind === "lto");
