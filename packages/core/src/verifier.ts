@@ -1,27 +1,58 @@
+import type { Diagnostic } from "./diagnostics.ts";
+import type { Program } from "./flow.ts";
 import type { Control, RegisterFile } from "./instruction.ts";
 
 /** Read after write, write after write, write after read. */
 export type Dependence = "raw" | "waw" | "war";
 
+/** The writing of an instruction's results, or the reading of its sources. */
+export type Stage = "results" | "sources";
+
 /** Instructions that are timed alike. */
 export interface Pipe {
   readonly name: string;
-  /** Tried on the text without its guard, with files for registers and `#` for numbers: "IMAD.WIDE R, R, #, R". */
+  /** Tried on `InstructionFacts.syntax`. */
   readonly match: RegExp;
   /** Set when results come, and sources are read, after a time that only a scoreboard tells. */
   readonly variable?: true;
+  /**
+   * Set beside `variable` where the code also runs on chips that give the pipe a fixed latency and ignore
+   * its scoreboards. It then needs both the waits and the cycles.
+   */
+  readonly alsoFixed?: true;
+  /** The files whose results are there once its sources are read. */
+  readonly early?: readonly RegisterFile[];
+  /** The files whose sources it reads so late. The default is R. */
+  readonly late?: readonly RegisterFile[];
+  /** Set when neither time nor a scoreboard tells. One of the plugin's rules then follows its registers. */
+  readonly asynchronous?: true;
+  /** Set when it reads its sources over a fixed time of several cycles. */
+  readonly collects?: true;
   /** Pipes that take operands alike share a name here, and with it their figures. The default is `name`. */
   readonly port?: string;
   /** Operands with figures of their own, by their place among those that are not predicates. */
   readonly roles?: Readonly<Record<number, string>>;
-  /** Whether the two registers of a pair are timed apart. */
+  /** Whether the two registers of such an operand are timed apart. */
   readonly halves?: true;
+  /** Its operands name scoreboards to wait for: `SB, count` and a list in braces. */
+  readonly waits?: true;
+  /** It ends only once all that it is in order with has passed that stage. */
+  readonly drains?: true;
   /** Where instructions may issue in pairs, the two must differ in this. */
   readonly unit?: string;
 }
 
-/** The fewest cycles that the compiler left, how often it stalled for just that, and the pairs seen. */
-export type Figure = readonly [cycles: number, witnesses: number, pairs: number];
+/** Pipes whose instructions may pass a stage in the order of issue. It counts once the table has evidence. */
+export interface Order {
+  readonly name: string;
+  readonly stage: Stage;
+  readonly earlier: readonly string[];
+  /** The default is `earlier`. */
+  readonly later?: readonly string[];
+}
+
+/** The fewest cycles that the compiler left, the kernels in which it stalled for just that, and the cases seen. */
+export type Figure = readonly [cycles: number, witnesses: number, cases: number];
 
 /** What was mined from compiler output, with the evidence for each entry. */
 export interface TimingTable {
@@ -29,11 +60,11 @@ export interface TimingTable {
   readonly name: string;
   /** Instructions read, by target. */
   readonly minedFrom: Readonly<Record<string, number>>;
-  /** How often each mnemonic was met. One that never was is not trusted to belong to its pipe. */
+  /** How often each mnemonic was met. One that never was gets no figures from its pipe. */
   readonly mnemonics: Readonly<Record<string, number>>;
   /** By "DEPENDENCE FILE PRODUCER CONSUMER", such as "raw R alu fma". */
   readonly latencies: Readonly<Record<string, Figure>>;
-  /** By "results|sources EARLIER LATER": how many pairs had nothing but that order to protect them. */
+  /** By the name of an order: how many accesses had nothing else to protect them. */
   readonly orders: Readonly<Record<string, number>>;
   /** By pipe: the shortest stall of its own. */
   readonly stalls: Readonly<Record<string, Figure>>;
@@ -48,13 +79,39 @@ export interface Banks {
   readonly freeReads: number;
 }
 
+/** Copies to shared memory that are waited for by groups. Patterns are tried on `InstructionFacts.syntax`. */
+export interface CopyGroups {
+  readonly copy: RegExp;
+  /** Closes a group, and raises its write scoreboard until the group has landed. */
+  readonly commit: RegExp;
+  /** Has the copies reported in some other way. */
+  readonly handOver: RegExp;
+  /** Reads what was copied. */
+  readonly load: RegExp;
+}
+
+/** What a rule says of an instruction. Its numbers are instruction indices. */
+export interface Hazard {
+  readonly severity: Diagnostic["severity"];
+  readonly rule: string;
+  /** The instruction that would see a wrong value, or that is at fault where there is no such pair. */
+  readonly index: number;
+  readonly producer?: number;
+  readonly message: string;
+  /** The fix. */
+  readonly hint: string;
+  readonly needed?: number;
+  readonly given?: number;
+}
+
+export type Rule = (program: Program, report: (hazard: Hazard) => void) => void;
+
 /** A target's timing and hazard rules. */
 export interface Verifier {
   /** The first that matches an instruction is its pipe. */
   readonly pipes: readonly Pipe[];
+  readonly orders: readonly Order[];
   readonly table: TimingTable;
-  /** The files that an instruction of variable latency reads after it has issued. */
-  readonly lateFiles: readonly RegisterFile[];
   readonly banks: Banks;
   /** Cycles from setting a scoreboard until a wait sees it. */
   readonly scoreboardDelay: number;
@@ -62,4 +119,11 @@ export interface Verifier {
   readonly longestLatency: number;
   /** The cycles that a control code guarantees before the next instruction issues. */
   cycles(control: Pick<Control, "stall" | "yield">): number;
+  /** Instructions that may not set a write scoreboard. */
+  readonly stores: RegExp;
+  /** An instruction whose last number is the register count from there on. */
+  readonly resizesRegisters?: RegExp;
+  readonly copyGroups?: CopyGroups;
+  /** What only these chips ask for. */
+  readonly rules: readonly Rule[];
 }

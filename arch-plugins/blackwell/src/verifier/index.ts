@@ -1,4 +1,6 @@
 import type { TimingTable, Verifier } from "@warpsmith/core";
+import { ORDERS } from "./orders.ts";
+import { ORDERS } from "./orders.ts";
 import { pipesOf } from "./pipes.ts";
 
 /** Chips that the compiler times alike share a table. */
@@ -14,7 +16,11 @@ export async function verifierOf(target: string): Promise<Verifier> {
   return {
     pipes: pipesOf(target),
     table: stored.default as TimingTable,
-    lateFiles: ["R", "UR"],
+    orders: ORDERS,
+    stores: /^(ST[GSL]?|REDG?|SUST)\b/,
+    resizesRegisters: /^USETMAXREG/,
+    copyGroups: { copy: /^LDGSTS/, commit: /^LDGDEPBAR/, handOver: /^ARRIVES/, load: /^LDSM?\b/ },
+    rules: [],
     banks: { count: 2, freeReads: 2 },
     scoreboardDelay: 2,
     longestLatency: 32,

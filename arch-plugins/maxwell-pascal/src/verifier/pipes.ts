@@ -1,27 +1,32 @@
 import type { Pipe } from "@warpsmith/core";
 
 export function pipesOf(target: string): Pipe[] {
-  const fastHalves = /^sm_(53|60|62)/.test(target);
+  // Chips with one half-precision unit share it, so that its latency varies.
+  const halves: Partial<Pipe> = target === "sm_60" ? { variable: true, alsoFixed: true } : /53|62/.test(target) ? {} : { variable: true };
   return [
-    {
-      name: "alu",
-      match:
-        /^(IADD(3|32I)?|LOP(3|32I)?|SH[FLR]|LEA|ISCADD(32I)?|[IFPC]SETP?|[IF]CMP|SEL|MOV(32I)?|PRMT|[IF]MNMX|P2R|R2P|BF[EI]|XMAD|V[A-NP-Z]\w+|RRO|F(FMA|MUL|ADD)(32I)?|FSWZADD|CS2R)\b/,
-    },
+    { name: "extreme", match: /^IMNMX\S*\.X/, unit: "arithmetic" },
+    { name: "flags", match: /^(P2R|XMAD\S*\.X|CSETP?)\b/, unit: "arithmetic" },
+    { name: "alu", match: /^(IADD(3|32I)?|LOP(3|32I)?|SH[FLR]|LEA|ISCADD(32I)?|[IFP]SETP?|[IF]CMP|SEL|MOV(32I)?|PRMT|[IF]MNMX|R2P|BF[EI]|XMAD|RRO|F(FMA|MUL|ADD)(32I)?|FSWZADD)\b/, unit: "arithmetic" },
+    { name: "video", match: /^V(ABSDIFF4?|ADD|MAD|MNMX|SETP?|SH[LR])\b/, port: "alu", unit: "arithmetic" },
+    { name: "check", match: /^FCHK\b/ },
     { name: "vote", match: /^VOTE\b/ },
+    { name: "counter", match: /^CS2R\b/ },
     { name: "dot", match: /^IDP\b/ },
-    { name: "half", match: /^H(ADD|MUL|FMA|SETP?)2/, ...(!fastHalves && { variable: true }) },
+    { name: "half", match: /^H(ADD|MUL|FMA|SETP?)2/, ...halves },
     { name: "double", match: /^D(ADD|MUL|FMA|SETP?|MNMX)\b/, variable: true },
-    { name: "shared", match: /^(LDS|STS|ATOMS)\b/, variable: true },
-    { name: "shuffle", match: /^SHFL\b/, variable: true },
-    { name: "global", match: /^(LDG|STG|RED)\b/, variable: true },
-    { name: "local", match: /^(LDL|STL)\b/, variable: true },
-    { name: "generic", match: /^(LD|ST|ATOM|CCTL)\b/, variable: true },
+    { name: "shared", match: /^(LDS|STS|ATOMS)\b/, variable: true, unit: "memory" },
+    { name: "shuffle", match: /^SHFL\b/, port: "shared", variable: true, unit: "memory" },
+    { name: "global", match: /^(LDG|STG|RED|ATOM)\b/, variable: true, unit: "memory" },
+    { name: "local", match: /^(LDL|STL)\b/, port: "global", variable: true, unit: "memory" },
+    { name: "generic", match: /^(LD|ST|CCTL)\b/, variable: true, unit: "memory" },
     { name: "constant", match: /^LDC\b/, variable: true },
-    { name: "texture", match: /^(TEXS?|TLD4?S?|TMML|TXD|TXQ|SU\w+)\b/, variable: true },
-    { name: "special", match: /^(MUFU|[FI]2[FI]|POPC|FLO|FCHK|IMUL(32I)?|IMAD\w*)\b/, variable: true },
-    { name: "system", match: /^(S2R|B2R|BAR|MEMBAR)\b/, variable: true },
-    { name: "branch", match: /^(BRA|BRX|JM[PX]|J?CAL|RET|EXIT|BRK|SYNC|CONT|BPT|KIL)\b/ },
-    { name: "nop", match: /^(NOP|DEPBAR|SSY|PBK|PCNT|PRET)\b/ },
+    { name: "texture", match: /^(TEXS?|TLDS?|TLD4S?|TMML|TXD|TXQ)\b/, variable: true, unit: "memory" },
+    { name: "surface", match: /^(SULD|SUST|SUATOM|SURED)\b/, port: "texture", variable: true, unit: "memory" },
+    { name: "special", match: /^(MUFU|[FI]2[FI]|POPC|FLO|IMUL(32I)?|IMAD(32I|SP)?)\b/, variable: true, unit: "special" },
+    { name: "system", match: /^(S2R|B2R)\b/, variable: true },
+    { name: "barrier", match: /^(BAR|MEMBAR)\b/, variable: true, drains: true },
+    { name: "branch", match: /^(BRA|BRX|JMP|JMX|J?CAL|RET|EXIT|BRK|SYNC|CONT|KIL)\b/, unit: "branch" },
+    { name: "wait", match: /^DEPBAR\b/, waits: true },
+    { name: "idle", match: /^(NOP|SSY|PBK|PCNT|PRET|BPT)\b/ },
   ];
 }

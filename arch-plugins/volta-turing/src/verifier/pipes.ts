@@ -1,42 +1,50 @@
 import type { Pipe } from "@warpsmith/core";
 
 export function pipesOf(target: string): Pipe[] {
-  const fastDoubles = /^sm_(70)/.test(target);
+  // Chips with few double-precision units share them, so that their latency varies. Code for a chip with
+  // many must be right on its smaller successors too.
+  const doubles: Partial<Pipe> = target === "sm_70" ? { variable: true, alsoFixed: true } : { variable: true };
+  const matrixPipes: Pipe[] = [
+    { name: "hmma884", match: /^HMMA\.884/, roles: { 3: "addend" }, collects: true },
+    { name: "hmma1688f16", match: /^HMMA\.1688\.F16/, roles: { 3: "addend" }, collects: true },
+    { name: "hmma1688", match: /^HMMA\.1688/, roles: { 3: "addend" }, collects: true },
+    { name: "imma8816", match: /^IMMA\.8816/, roles: { 3: "addend" }, collects: true },
+    { name: "imma8832", match: /^IMMA\.8832/, roles: { 3: "addend" }, collects: true },
+  ];
   return [
-    {
-      name: "alu",
-      match:
-        /^(IADD3?|LOP3|SHF|LEA|[IF]SETP?|F?SEL|MOV|PRMT|[IF]MNMX3?|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?|F2FP|I2FP|F2IP|VI\w+)\b/,
-    },
+    { name: "alu", match: /^(IADD3|LOP3|SHF|LEA|[IF]SETP|FSET|F?SEL|MOV|PRMT|[IF]MNMX|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?)\b/ },
+    { name: "pack", match: /^F2FP\b/ },
     { name: "vote", match: /^VOTE\b/ },
-    { name: "cs2r", match: /^(CS2R|LEPC|RPCMOV)\b/ },
-    { name: "wide", match: /^IMAD\S*\.(WIDE|HI)/, roles: { 0: "d", 3: "c" }, halves: true },
-    { name: "fma", match: /^(FFMA2?|FMUL2?|FADD2?|IMAD|IMUL|IDP|FSWZADD)\b/ },
-    { name: "half", match: /^(V?H(ADD|MUL|FMA|SETP?|MNMX)2?)\b/ },
-    { name: "double", match: /^D(ADD|MUL|FMA|SETP)\b/, ...(!fastDoubles && { variable: true }) },
-    { name: "mma", match: /^[HIBQO]MMA\b/, roles: { 3: "c" } },
-    { name: "dmma", match: /^DMMA\b/, roles: { 3: "c" }, ...(!fastDoubles && { variable: true }) },
-    { name: "shared", match: /^(LDS|STS|ATOMS|LDSM|STSM)\b/, variable: true },
-    { name: "shuffle", match: /^(SHFL|MOVM|MATCH|REDUX)\b/, variable: true },
-    { name: "global", match: /^(LDG|STG|ATOMG|REDG?|LDGSTS|LDGDEPBAR)\b/, variable: true },
-    { name: "local", match: /^(LDL|STL)\b/, variable: true },
-    { name: "generic", match: /^(LD|ST|ATOM|QSPC|CCTL)\b/, variable: true },
-    { name: "constant", match: /^LDCU?\b/, variable: true },
-    { name: "texture", match: /^(TEX|TLD4?|TMML|TXD|TXQ|SU\w+)\b/, variable: true },
+    { name: "counter", match: /^(CS2R|LEPC|RPCMOV)\b/ },
+    { name: "wide", match: /^IMAD\S*\.WIDE/, roles: { 0: "result", 3: "addend" }, halves: true },
+    { name: "high", match: /^IMAD\S*\.HI/, roles: { 3: "addend" }, halves: true },
+    { name: "fma", match: /^(FFMA|FMUL|FADD|IMAD|IDP|FSWZADD)\b/ },
+    { name: "half", match: /^(HADD2|HMUL2|HFMA2|HSETP?2)\b/ },
+    { name: "double", match: /^(DADD|DMUL|DFMA|DSETP)\b/, ...doubles },
+    ...matrixPipes,
+    { name: "shared", match: /^(LDS|STS|ATOMS|LDSM)\b/, variable: true, port: "memory" },
+    { name: "shuffle", match: /^SHFL\b/, variable: true, port: "memory" },
+    { name: "transpose", match: /^MOVM\b/, variable: true, port: "memory" },
+    { name: "warp", match: /^MATCH\b/, variable: true },
+    { name: "query", match: /^QSPC\b/, variable: true, port: "memory" },
+    { name: "global", match: /^(LDG|STG|ATOMG|RED)\b/, variable: true, port: "memory" },
+    { name: "local", match: /^(LDL|STL)\b/, variable: true, port: "memory" },
+    { name: "generic", match: /^(LD|ST|ATOM|CCTL)\b/, early: ["P"], variable: true, port: "memory" },
+    { name: "constant", match: /^LDC\b/, variable: true },
+    { name: "texture", match: /^(TEX|TLD|TLD4|TMML|TXD|TXQ)\b/, variable: true },
+    { name: "surface", match: /^(SULD|SUST|SUATOM|SURED)\b/, variable: true, port: "texture" },
     { name: "special", match: /^(MUFU|F2F|F2I|I2F|FRND|POPC|FLO|BREV|FCHK)\b/, variable: true },
-    {
-      name: "system",
-      match: /^(S2R|S2UR|B2R|BMOV|R2UR|BAR|MEMBAR|SYNCS|UTMA\w+|UBLK\w+|UTC\w+|LDTM|STTM)\b/,
-      variable: true,
-    },
-    { name: "gmma", match: /^.GMMA\b/ },
-    { name: "uldc", match: /^(ULDC|UMOV)\b/ },
-    { name: "voteu", match: /^VOTEU\b/ },
-    { name: "uniform", match: /^U/ },
-    {
-      name: "branch",
-      match: /^(BRA|BRXU?|JM[PX]U?|CALL|RET|EXIT|BREAK|BSSY|BSYNC|WARPSYNC|YIELD|NANOSLEEP|BPT|KILL)\b/,
-    },
-    { name: "nop", match: /^(NOP|DEPBAR)\b/ },
+    { name: "system", match: /^(S2R|B2R)\b/, variable: true },
+    { name: "uniformSystem", match: /^S2UR\b/, variable: true },
+    { name: "convergenceMove", match: /^BMOV\b/, variable: true, early: ["B"] },
+    { name: "toUniform", match: /^R2UR\b/, variable: true },
+    { name: "barrier", match: /^(BAR|MEMBAR)\b/, variable: true },
+    { name: "uniformMove", match: /^(ULDC|UMOV)\b/ },
+    { name: "uniformVote", match: /^VOTEU\b/ },
+    { name: "uniform", match: /^(UIADD3|UIMAD|UISETP|ULEA|ULOP3|UPLOP3|USEL|USHF|UPRMT|USGXT|UBMSK|UBREV|UFLO|UPOPC|UP2UR|UR2UP)\b/ },
+    { name: "branch", match: /^(BRA|BRXU?|JMP|JMXU?|CALL|RET|EXIT|KILL)\b/ },
+    { name: "converge", match: /^(BSSY|BSYNC|BREAK|WARPSYNC|YIELD|NANOSLEEP|BPT)\b/, port: "branch" },
+    { name: "wait", match: /^DEPBAR\b/, waits: true },
+    { name: "idle", match: /^(NOP|ERRBAR)\b/ },
   ];
 }

@@ -1,4 +1,4 @@
-import type { Dependence, Figure, TimingTable } from "@warpsmith/core";
+import type { Dependence, Figure, TimingTable, Verifier } from "@warpsmith/core";
 
 /** Cycles from one instruction's issue to another's. Between the two figures nothing is known. */
 export interface Latency {
@@ -10,7 +10,7 @@ export interface Latency {
   readonly evidence: Figure | undefined;
 }
 
-/** The compiler must have stalled this often for a figure before going under it is an error. */
+/** The compiler must have stalled in this many kernels for a figure before going under it is an error. */
 const FIRM_WITNESSES = 3;
 /** Added to the longest known figure of a producer, for a consumer that was never seen with it. */
 const MARGIN = 2;
@@ -23,12 +23,14 @@ export function isFirm([, witnesses]: Figure): boolean {
 export class Figures {
   private readonly table: TimingTable;
   private readonly longest: number;
+  private readonly collecting: ReadonlySet<string>;
   /** The range of the firm figures, by "DEPENDENCE FILE PRODUCER". */
   private readonly rows = new Map<string, { least: number; most: number }>();
 
-  constructor(table: TimingTable, longest: number) {
+  constructor({ table, longestLatency, pipes }: Verifier) {
     this.table = table;
-    this.longest = longest;
+    this.longest = longestLatency;
+    this.collecting = new Set(pipes.flatMap(({ name, port = name, collects }) => (collects ? port : [])));
     for (const [key, figure] of Object.entries(table.latencies)) {
       if (!isFirm(figure)) continue;
       const name = key.slice(0, key.lastIndexOf(" "));
@@ -46,9 +48,11 @@ export class Figures {
     return { needed: Math.min(least, safe), safe, evidence };
   }
 
-  private upperBound(dependence: Dependence, file: string, producer: string): number {
+  /** No consumer needs more. */
+  upperBound(dependence: Dependence, file: string, producer: string): number {
     const own = this.rows.get(`${dependence} ${file} ${producer}`)?.most ?? 0;
-    if (dependence === "war") return own + MARGIN;
+    const slowReader = file === "R" && this.collecting.has(producer.split(".")[0]);
+    if (dependence === "war") return slowReader ? this.longest : Math.max(own, MARGIN);
     // A result that every reader can see has been written, so it cannot overtake a later one.
     const read = this.rows.get(`raw ${file} ${producer}`)?.most;
     return read === undefined ? this.longest : Math.max(own, read + (dependence === "raw" ? MARGIN : 0));

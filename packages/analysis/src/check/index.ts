@@ -1,2 +1,5 @@
+export { type CheckedKernel, Checker, type CheckOptions, type CheckResult, checkCubin } from "./checker.ts";
+export { describeEvidence, describeTiming } from "./describe.ts";
 export { isFirm, type Latency } from "./figures.ts";
-export { GUARD, InstructionTiming, type Stage, type TimedFile, Timing } from "./timing.ts";
+export type { Finding } from "./findings.ts";
+export { GUARD, InstructionTiming, type TimedFile, Timing } from "./timing.ts";

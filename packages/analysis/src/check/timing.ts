@@ -1,22 +1,16 @@
 import { type Codec, RECORD_WORDS } from "@warpsmith/codec";
 import { Choice, Field, type Variant } from "@warpsmith/codec/internal";
-import type { Dependence, Pipe, RegisterFile, Verifier } from "@warpsmith/core";
+import type { Dependence, Order, Pipe, RegisterFile, Stage, Verifier } from "@warpsmith/core";
+import { syntaxOf } from "../program/facts.ts";
 import { Figures, isFirm, type Latency } from "./figures.ts";
 
 /** Register files, and the condition code of the chips that have one. */
 export type TimedFile = RegisterFile | "CC";
 
-/** Whether an order is that of writing results or of reading sources. */
-export type Stage = "results" | "sources";
-
 /** The operand that is an instruction's guard, for `port`. */
 export const GUARD = -1;
 
-const UNKNOWN_PIPE: Pipe = { name: "unknown", match: /^/ };
-
-function shapeOf({ pieces, fields }: Variant): string {
-  return pieces.map((piece, at) => piece + (at < fields.length ? (fields[at].file ?? "#") : "")).join("");
-}
+export const UNKNOWN_PIPE: Pipe = { name: "unknown", match: /^/ };
 
 /** For each field, its operand's place among those that are not predicates. */
 function placesOf({ pieces, fields }: Variant): number[] {
@@ -40,13 +34,21 @@ function reuseSlotsOf({ form }: Variant, firstBit: number, bits: number): number
   return slots;
 }
 
+export function joins(order: Order, stage: Stage, earlier: Pipe, later: Pipe): boolean {
+  return (
+    order.stage === stage &&
+    order.earlier.includes(earlier.name) &&
+    (order.later ?? order.earlier).includes(later.name)
+  );
+}
+
 /** The timing of one spelling of an instruction. */
 export class InstructionTiming {
   readonly pipe: Pipe;
-  /** The text that pipes and rules are matched against: "IMAD.WIDE R, R, #, R". */
-  readonly shape: string;
-  /** Whether its results need a write scoreboard, and its sources in `lateFiles` a read scoreboard. */
+  /** Whether its results need a write scoreboard, and its late sources a read scoreboard. */
   readonly variable: boolean;
+  /** Whether its results and sources need cycles. A few instructions are both fixed and variable. */
+  readonly fixed: boolean;
   /** Whether the mined code had this mnemonic. If not, its pipe is a guess and it gets cautious figures. */
   readonly mined: boolean;
   /** The compiler never gives it less. */
@@ -57,9 +59,10 @@ export class InstructionTiming {
 
   constructor(variant: Variant, verifier: Verifier, codec: Codec) {
     const { reuse, reuseBits } = codec.target.control;
-    this.shape = shapeOf(variant).replaceAll(".reuse", "");
-    this.pipe = verifier.pipes.find(({ match }) => match.test(this.shape)) ?? UNKNOWN_PIPE;
+    const syntax = syntaxOf(variant);
+    this.pipe = verifier.pipes.find(({ match }) => match.test(syntax)) ?? UNKNOWN_PIPE;
     this.variable = this.pipe.variable === true;
+    this.fixed = this.variable ? this.pipe.alsoFixed === true : !this.pipe.asynchronous;
     this.mined = this.pipe !== UNKNOWN_PIPE && variant.form.mnemonic in verifier.table.mnemonics;
     const stall = verifier.table.stalls[this.pipe.name];
     this.minimumStall = stall && isFirm(stall) ? stall[0] : 1;
@@ -85,13 +88,18 @@ export class InstructionTiming {
 export class Timing {
   readonly codec: Codec;
   readonly verifier: Verifier;
+  /** The cycles of each control code, by twice its stall plus one if it yields. */
+  readonly cyclesByCode: Uint8Array;
   private readonly figures: Figures;
   private readonly byVariant = new WeakMap<Variant, InstructionTiming>();
 
   constructor(codec: Codec, verifier: Verifier) {
     this.codec = codec;
     this.verifier = verifier;
-    this.figures = new Figures(verifier.table, verifier.longestLatency);
+    this.cyclesByCode = Uint8Array.from({ length: 32 }, (_, code) =>
+      verifier.cycles({ stall: code >> 1, yield: code % 2 === 1 }),
+    );
+    this.figures = new Figures(verifier);
   }
 
   of(variant: Variant): InstructionTiming {
@@ -114,14 +122,20 @@ export class Timing {
     return this.figures.between(dependence, file, producer, consumer);
   }
 
-  /** Whether only a scoreboard tells when the instruction has read its sources in this file. */
-  readsLate({ variable }: InstructionTiming, file: TimedFile): boolean {
-    return variable && (this.verifier.lateFiles as readonly string[]).includes(file);
+  /** The most that any consumer needs after this port. */
+  longest(dependence: Dependence, file: TimedFile, producer: string): number {
+    return this.figures.upperBound(dependence, file, producer);
+  }
+
+  /** Whether no fixed time tells when the instruction has read its sources in this file. */
+  readsLate({ pipe }: InstructionTiming, file: TimedFile): boolean {
+    return (pipe.variable ?? pipe.asynchronous ?? false) && (pipe.late ?? ["R"]).some((late) => late === file);
   }
 
   /** Whether `later` passes this stage after `earlier` does, so that a wait for it covers both. */
   inOrder(stage: Stage, earlier: Pipe, later: Pipe): boolean {
-    return `${stage} ${earlier.name} ${later.name}` in this.verifier.table.orders;
+    const { orders, table } = this.verifier;
+    return orders.some((order) => order.name in table.orders && joins(order, stage, earlier, later));
   }
 
   /** Whether the compiler issues such instructions in one cycle. They must be independent too. */

@@ -78,7 +78,7 @@ export const UNKNOWN_WORD: GuardedSpelling = {
 };
 
 /** `marked` is a field to put `%` before. */
-function syntaxOf({ pieces, fields }: Variant, marked = -1): string {
+export function syntaxOf({ pieces, fields }: Variant, marked = -1): string {
   const kindOf = (field: Field): string => field.file ?? field.float ?? (field.relative ? "target" : "imm");
   return pieces
     .map(

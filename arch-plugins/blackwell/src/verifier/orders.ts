@@ -1,0 +1,22 @@
+import type { Order } from "@warpsmith/core";
+
+const MEMORY = ["shared", "shuffle", "transpose", "warp", "query", "global", "local", "generic"];
+
+/** Candidates, the narrowest first. Mining keeps those that the compiler relies on. */
+export const ORDERS: readonly Order[] = [
+  { name: "shared results", stage: "results", earlier: ["shared", "shuffle", "transpose", "query"] },
+  { name: "texture results", stage: "results", earlier: ["texture", "surface"] },
+  { name: "special results", stage: "results", earlier: ["special"] },
+  { name: "double results", stage: "results", earlier: ["double"] },
+  { name: "warp results", stage: "results", earlier: ["warp"] },
+  { name: "uniformSystem results", stage: "results", earlier: ["uniformSystem"] },
+  { name: "half results", stage: "results", earlier: ["half"] },
+  { name: "dmma results", stage: "results", earlier: ["dmma"] },
+  { name: "memory sources", stage: "sources", earlier: MEMORY },
+  { name: "memory sources before arithmetic", stage: "sources", earlier: MEMORY, later: ["double", "dmma"] },
+  { name: "texture sources", stage: "sources", earlier: ["texture", "surface"] },
+  { name: "special sources", stage: "sources", earlier: ["special"] },
+  { name: "double sources", stage: "sources", earlier: ["double"] },
+  { name: "half sources", stage: "sources", earlier: ["half"] },
+  { name: "dmma sources", stage: "sources", earlier: ["dmma"] },
+];

@@ -1,0 +1,18 @@
+import type { Order } from "@warpsmith/core";
+
+const CACHED = ["global", "local", "generic", "texture", "surface"];
+
+/** Candidates, the narrowest first. Mining keeps those that the compiler relies on. */
+export const ORDERS: readonly Order[] = [
+  { name: "shared results", stage: "results", earlier: ["shared", "shuffle"] },
+  { name: "cached results", stage: "results", earlier: CACHED },
+  { name: "special results", stage: "results", earlier: ["special"] },
+  { name: "double results", stage: "results", earlier: ["double"] },
+  { name: "half results", stage: "results", earlier: ["half"] },
+  { name: "shared sources", stage: "sources", earlier: ["shared", "shuffle"] },
+  { name: "shared sources before a barrier", stage: "sources", earlier: ["shared", "barrier"], later: ["barrier"] },
+  { name: "cached sources", stage: "sources", earlier: CACHED },
+  { name: "special sources", stage: "sources", earlier: ["special"] },
+  { name: "double sources", stage: "sources", earlier: ["double"] },
+  { name: "half sources", stage: "sources", earlier: ["half"] },
+];

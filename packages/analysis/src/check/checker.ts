@@ -1,0 +1,114 @@
+import type { Codec } from "@warpsmith/codec";
+import type { Program, Verifier } from "@warpsmith/core";
+import type { Cubin, Kernel } from "@warpsmith/cubin";
+import { programsOf } from "../program/from-cubin.ts";
+import { REGISTER_LIMIT } from "../program/registers.ts";
+import { type Finding, Hazards, named } from "./findings.ts";
+import { Latencies } from "./latencies.ts";
+import { type Orders, ordersOf } from "./pending-uses.ts";
+import { checkControlCodes } from "./rules/control-codes.ts";
+import { checkCopyGroups } from "./rules/copy-groups.ts";
+import { adviseStalls } from "./rules/needless-stalls.ts";
+import { checkOperandCache } from "./rules/operand-cache.ts";
+import { checkInitialisation, checkRegisterCount } from "./rules/registers.ts";
+import { adviseWaits, checkScoreboardDelay, checkScoreboards } from "./rules/scoreboards.ts";
+import { checkStalls, UNCHECKED } from "./rules/stalls.ts";
+import { TimedProgram } from "./timed-program.ts";
+import { Timing } from "./timing.ts";
+import { Waits } from "./waits.ts";
+
+export interface CheckOptions {
+  /** The most notes of one rule for one kernel. 0 skips the search for them. The default is 10. */
+  readonly notesPerRule?: number;
+}
+
+/** What is known of the code beside its instructions. Bare code has none of it. */
+export type CheckedKernel = Partial<Pick<Kernel, "name" | "entry" | "registers">>;
+
+export interface CheckResult {
+  readonly findings: Finding[];
+  readonly instructions: number;
+  /** Reads of a register that was written before, and writes of one that was used before. */
+  readonly pairs: number;
+  /** Those for which, on some path, no figure says whether the cycles are enough. */
+  readonly uncheckedPairs: number;
+}
+
+function countPairs({ reads, writes, count }: Program): number {
+  const [READ, WRITTEN] = [1, 2];
+  const used = new Uint8Array(REGISTER_LIMIT);
+  let pairs = 0;
+  for (let index = 0, read = 0, write = 0; index < count; index++) {
+    for (; read < reads.start[index + 1]; read++) if (used[reads.register[read]] & WRITTEN) pairs++;
+    for (; write < writes.start[index + 1]; write++) {
+      if (used[writes.register[write]] !== 0) pairs++;
+      used[writes.register[write]] |= WRITTEN;
+    }
+    for (let use = reads.start[index]; use < read; use++) used[reads.register[use]] |= READ;
+  }
+  return pairs;
+}
+
+/** Says where the search is blind, and returns how many words are unknown. */
+function reportGaps(program: Program, hazards: Hazards): number {
+  const gap = (index: number, what: string, hint: string): void =>
+    hazards.add({ severity: "warning", rule: UNCHECKED, index, message: `not checked: ${what}`, hint });
+  let unknown = 0;
+  for (const { start, end, successors } of program.graph.blocks) {
+    for (let index = start; index < end; index++) {
+      if (program.facts[index].known || unknown++ > 0) continue;
+      gap(index, `the tables lack ${named(program, index)}, so its registers are unknown`, "extend the tables with `warpsmith learn`");
+    }
+    if (!successors.some(({ kind }) => kind === "unknown")) continue;
+    gap(end - 1, `the targets of ${named(program, end - 1)} are unknown`, "list them in the kernel's table of indirect branches");
+  }
+  return unknown;
+}
+
+/** Searches a target's code for hazards, along every path. */
+export class Checker {
+  readonly timing: Timing;
+  readonly #latencies: Latencies;
+  readonly #orders: Orders;
+
+  constructor(codec: Codec, verifier: Verifier) {
+    this.timing = new Timing(codec, verifier);
+    this.#latencies = new Latencies(this.timing);
+    this.#orders = ordersOf(verifier, verifier.orders.filter(({ name }) => name in verifier.table.orders));
+  }
+
+  /** `program` must come from this checker's codec. */
+  check(program: Program, kernel: CheckedKernel = {}, { notesPerRule = 10 }: CheckOptions = {}): CheckResult {
+    const { copyGroups, rules } = this.timing.verifier;
+    const hazards = new Hazards(notesPerRule);
+    const timed = new TimedProgram(program, this.timing);
+    const waits = new Waits(timed);
+    const unknownWords = reportGaps(program, hazards);
+    const unchecked = checkStalls(timed, this.#latencies, hazards);
+    checkScoreboards(timed, waits, this.#orders, hazards);
+    checkScoreboardDelay(timed, hazards);
+    checkControlCodes(timed, hazards);
+    checkOperandCache(timed, hazards);
+    if (copyGroups) checkCopyGroups(timed, waits, copyGroups, hazards);
+    for (const rule of rules) rule(program, hazards.add);
+    if (kernel.entry) checkInitialisation(program, hazards);
+    if (kernel.entry && kernel.registers) checkRegisterCount(timed, kernel.registers, hazards);
+    if (notesPerRule > 0) {
+      adviseWaits(timed, waits, kernel.entry ?? false, hazards);
+      adviseStalls(timed, this.#latencies, hazards);
+    }
+    return {
+      findings: hazards.findings(program, kernel.name ?? ""),
+      instructions: program.count,
+      // An unknown word stands for at least one pair.
+      pairs: Math.max(countPairs(program), unchecked) + unknownWords,
+      uncheckedPairs: unchecked + unknownWords,
+    };
+  }
+}
+
+/** The findings for every function of a cubin. */
+export function checkCubin(cubin: Cubin, codec: Codec, verifier: Verifier, options?: CheckOptions): Finding[] {
+  const checker = new Checker(codec, verifier);
+  return Array.from(programsOf(codec, cubin), ({ kernel, program }) => checker.check(program, kernel, options).findings).flat();
+}

@@ -1,0 +1,154 @@
+import type { Dependence } from "@warpsmith/core";
+import type { TimedProgram } from "./timed-program.ts";
+
+export const DEPENDENCES: readonly Dependence[] = ["raw", "waw", "war"];
+export const RAW = 0;
+export const WAW = 1;
+export const WAR = 2;
+
+/** Two uses of a register, of which the first takes a fixed time. The object is reused. */
+export interface FixedPair {
+  /** An index into DEPENDENCES. */
+  dependence: number;
+  register: number;
+  producer: number;
+  consumer: number;
+  producerPort: number;
+  consumerPort: number;
+  /** Cycles between their issues, on the path that was followed. */
+  distance: number;
+}
+
+/** Where a search goes on. */
+interface Step {
+  readonly block: number;
+  readonly from: number;
+  readonly distance: number;
+  /** A bit for each of the producer's results that nothing has replaced. */
+  readonly live: number;
+  /** The producer's guard, while it is unchanged. */
+  readonly condition: number;
+}
+
+const resultBit = (position: number): number => 1 << Math.min(position, 30);
+
+/** Follows each instruction along every path, for as long as its fixed latencies may last. */
+export class FixedPairs {
+  readonly #timed: TimedProgram;
+  readonly #visit: (pair: FixedPair) => void;
+  readonly #pair: FixedPair = {
+    dependence: RAW,
+    register: 0,
+    producer: 0,
+    consumer: 0,
+    producerPort: 0,
+    consumerPort: 0,
+    distance: 0,
+  };
+  readonly #steps: Step[] = [];
+  /** For the producer at hand, the ways in which blocks were entered. */
+  readonly #entered = new Map<number, Step[]>();
+
+  constructor(timed: TimedProgram, visit: (pair: FixedPair) => void) {
+    this.#timed = timed;
+    this.#visit = visit;
+  }
+
+  /** Without a `horizon` in cycles, each instruction is followed as far as its own figures reach. */
+  search(horizon?: number): void {
+    const { program, spellings } = this.#timed;
+    for (const { start, end } of program.graph.blocks) {
+      for (let index = start; index < end; index++) this.searchFrom(index, horizon ?? spellings[index].horizon);
+    }
+  }
+
+  searchFrom(producer: number, horizon: number): void {
+    const { program, cycles, condition, readSieve, writeSieve } = this.#timed;
+    if ((readSieve[producer] | writeSieve[producer]) === 0 || cycles[producer] >= horizon) return;
+    this.#pair.producer = producer;
+    const guard = this.#timed.conditionAfter(producer, condition[producer]);
+    this.#follow(program.graph.blockOf[producer], producer + 1, cycles[producer], -1, guard, horizon);
+    if (this.#steps.length === 0) return;
+    for (let step = this.#steps.pop(); step; step = this.#steps.pop()) {
+      this.#follow(step.block, step.from, step.distance, step.live, step.condition, horizon);
+    }
+    this.#entered.clear();
+  }
+
+  #follow(block: number, from: number, distance: number, live: number, condition: number, horizon: number) {
+    const timed = this.#timed;
+    const { readSieve, writeSieve, cycles } = timed;
+    const { blocks } = timed.program.graph;
+    const { producer } = this.#pair;
+    const results = timed.spellings[producer].fixed ? writeSieve[producer] : 0;
+    const touched = results | readSieve[producer];
+    const { end, successors } = blocks[block];
+    for (let index = from; index < end; index++) {
+      if ((readSieve[index] & results) | (writeSieve[index] & touched)) {
+        live = this.#meet(index, distance, live, condition);
+        condition = timed.conditionAfter(index, condition);
+      }
+      distance += cycles[index];
+      if (distance >= horizon) return;
+    }
+    for (const { to } of successors) {
+      if (to >= 0) this.#enter({ block: to, from: blocks[to].start, distance, live, condition });
+    }
+  }
+
+  #enter(step: Step): void {
+    const earlier = this.#entered.get(step.block) ?? [];
+    const covers = ({ distance, live, condition }: Step): boolean =>
+      distance <= step.distance && (step.live & ~live) === 0 && condition === step.condition;
+    if (earlier.some(covers)) return;
+    earlier.push(step);
+    this.#entered.set(step.block, earlier);
+    this.#steps.push(step);
+  }
+
+  /** Reports the pairs that end at `consumer`, and returns the results that outlive it. */
+  #meet(consumer: number, distance: number, live: number, condition: number): number {
+    const timed = this.#timed;
+    const { reads, writes } = timed.program;
+    const pair = this.#pair;
+    const { producer } = pair;
+    const { fixed, late } = timed.spellings[producer];
+    if (timed.condition[consumer] === (condition ^ 1)) return live;
+    pair.consumer = consumer;
+    pair.distance = distance;
+
+    // Whoever reads after a variable writer waits for it, and that takes time even if its guard is false.
+    const replaces = !timed.spellings[consumer].fixed || timed.runsUnder(consumer, condition);
+    const firstResult = writes.start[producer];
+    for (let result = firstResult; fixed && result < writes.start[producer + 1]; result++) {
+      const bit = resultBit(result - firstResult);
+      if ((live & bit) === 0) continue;
+      pair.register = writes.register[result];
+      pair.producerPort = timed.portOf(producer, writes, result);
+      this.#match(RAW);
+      if (this.#match(WAW) && replaces) live &= ~bit;
+    }
+    for (let source = reads.start[producer]; source < reads.start[producer + 1]; source++) {
+      if (!fixed && late[reads.operand[source]]) continue;
+      pair.register = reads.register[source];
+      pair.producerPort = timed.portOf(producer, reads, source);
+      this.#match(WAR);
+    }
+    return live;
+  }
+
+  #match(dependence: number): boolean {
+    const pair = this.#pair;
+    const { program } = this.#timed;
+    const uses = dependence === RAW ? program.reads : program.writes;
+    let found = false;
+    for (let use = uses.start[pair.consumer]; use < uses.start[pair.consumer + 1]; use++) {
+      if (uses.register[use] !== pair.register) continue;
+      pair.dependence = dependence;
+      pair.consumerPort = this.#timed.portOf(pair.consumer, uses, use);
+      this.#visit(pair);
+      found = true;
+    }
+    return found;
+  }
+}

@@ -1,0 +1,6 @@
+// What the miner in `@warpsmith/learn/timing` shares with the checker. Not a stable interface.
+export { DEPENDENCES, type FixedPair, FixedPairs, RAW, WAR } from "./fixed-pairs.ts";
+export { cellName, cellOf } from "./latencies.ts";
+export { type Orders, ordersOf, PendingUses, type Unprotected } from "./pending-uses.ts";
+export { Ports, TimedProgram } from "./timed-program.ts";
+export { Waits } from "./waits.ts";

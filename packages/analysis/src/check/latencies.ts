@@ -1,0 +1,40 @@
+import { fileOf, REGISTER_BASE, REGISTER_LIMIT } from "../program/registers.ts";
+import type { Latency } from "./figures.ts";
+import { DEPENDENCES, type FixedPair } from "./fixed-pairs.ts";
+import { Ports } from "./timed-program.ts";
+import type { Timing } from "./timing.ts";
+
+const FILES = Object.keys(REGISTER_BASE);
+const FILE_NUMBERS = Uint8Array.from({ length: REGISTER_LIMIT }, (_, at) => FILES.indexOf(fileOf(at)));
+
+/** Pairs that share a figure share this number. */
+export function cellOf({ dependence, register, producerPort, consumerPort }: FixedPair): number {
+  return (dependence << 19) | (FILE_NUMBERS[register] << 16) | (producerPort << 8) | consumerPort;
+}
+
+/** The key of a pair's figure in a timing table. */
+export function cellName({ dependence, register, producerPort, consumerPort }: FixedPair, { names }: Ports) {
+  return `${DEPENDENCES[dependence]} ${fileOf(register)} ${names[producerPort]} ${names[consumerPort]}`;
+}
+
+/** `Timing.latency`, fast enough to ask for every pair. */
+export class Latencies {
+  readonly #timing: Timing;
+  readonly #byCell = new Map<number, Latency>();
+
+  constructor(timing: Timing) {
+    this.#timing = timing;
+  }
+
+  of(pair: FixedPair): Latency {
+    const cell = cellOf(pair);
+    let latency = this.#byCell.get(cell);
+    if (!latency) {
+      const { names } = Ports.of(this.#timing);
+      const [producer, consumer] = [names[pair.producerPort], names[pair.consumerPort]];
+      latency = this.#timing.latency(DEPENDENCES[pair.dependence], fileOf(pair.register), producer, consumer);
+      this.#byCell.set(cell, latency);
+    }
+    return latency;
+  }
+}

@@ -1,0 +1,255 @@
+import type { Block, Order, RegisterUses, Stage, Verifier } from "@warpsmith/core";
+import { REGISTER_LIMIT } from "../program/registers.ts";
+import { RAW, WAR, WAW } from "./fixed-pairs.ts";
+import { findUse, NO_CONDITION, sieveBit, type TimedProgram } from "./timed-program.ts";
+import { joins } from "./timing.ts";
+import { SCOREBOARDS, type Waits } from "./waits.ts";
+
+/** For a stage and a pipe's index, a flag for each pipe whose instructions pass that stage after its own. */
+export type Orders = (stage: Stage, pipe: number) => Uint8Array;
+
+/** An instruction that belongs to no pipe is given the benefit of the doubt: it may be in order with any. */
+export function ordersOf({ pipes }: Verifier, trusted: readonly Order[]): Orders {
+  const rowsOf = (stage: Stage): Uint8Array[] =>
+    [...pipes, undefined].map((earlier) =>
+      Uint8Array.from([...pipes, undefined], (later) =>
+        Number(!earlier || !later || trusted.some((order) => joins(order, stage, earlier, later))),
+      ),
+    );
+  const rows = { results: rowsOf("results"), sources: rowsOf("sources") };
+  return (stage, pipe) => rows[stage][pipe];
+}
+
+/** A register that is used while an instruction of variable latency may still be busy with it. */
+export interface Unprotected {
+  readonly dependence: number;
+  readonly register: number;
+  readonly producer: number;
+  readonly consumer: number;
+  /** The scoreboards that the consumer could have waited for. */
+  readonly scoreboards: number;
+  /** The last counted wait on the way that let too much stay outstanding, and the count that would do. */
+  readonly lax: { readonly index: number; readonly enough: number } | undefined;
+}
+
+interface Caller {
+  readonly resume: number;
+  readonly outer: Caller | undefined;
+  readonly depth: number;
+}
+
+/** What is known of one unfinished access at one place. */
+interface Pending {
+  readonly index: number;
+  readonly pipe: number;
+  /** By scoreboard, the instructions that have raised it and cannot lower it before the access is over. */
+  readonly behind: readonly number[];
+  /** A bit for each of those that is not zero. */
+  readonly scoreboards: number;
+  /** The producer's guard, while it is unchanged. */
+  readonly condition: number;
+  /** The calls that were entered since the producer. */
+  readonly caller: Caller | undefined;
+  readonly lax: Unprotected["lax"];
+}
+
+const NONE_BEHIND: readonly number[] = new Array(SCOREBOARDS).fill(0);
+const DEEPEST_CALL = 4;
+/** Searches also merge inside blocks, at every so many instructions, which keeps long blocks linear. */
+const MERGE_SPACING = 64;
+
+function sameCaller(a: Caller | undefined, b: Caller | undefined): boolean {
+  return a === b || (a?.resume === b?.resume && sameCaller(a?.outer, b?.outer));
+}
+
+/** Whether all that can go wrong after `later` can after `earlier` too. */
+function covers(earlier: Pending, later: Pending): boolean {
+  return (
+    earlier.pipe === later.pipe &&
+    (earlier.condition === later.condition || earlier.condition === NO_CONDITION) &&
+    (earlier.behind === later.behind || earlier.behind.every((count, at) => count <= later.behind[at])) &&
+    (earlier.caller === undefined || sameCaller(earlier.caller, later.caller))
+  );
+}
+
+/** Follows each result and late source of an instruction of variable latency until a wait covers it. */
+export class PendingUses {
+  readonly #timed: TimedProgram;
+  readonly #waits: Waits;
+  readonly #visit: (found: Unprotected) => void;
+  /** By instruction, 1 if it waits for or raises a scoreboard. */
+  readonly #eventful: Uint8Array;
+  /** By instruction, the states in which the searches for one register have passed it. */
+  readonly #passed: Pending[][];
+  readonly #passedIn: Int32Array;
+  #round = 0;
+  #stage: Stage = "results";
+  #endsWithSources = false;
+  #register = 0;
+  #producer = 0;
+  #followers: Uint8Array = new Uint8Array(0);
+  readonly #open: Pending[] = [];
+
+  constructor(timed: TimedProgram, waits: Waits, visit: (found: Unprotected) => void) {
+    const { count, writeScoreboard, readScoreboard } = timed.program;
+    this.#timed = timed;
+    this.#waits = waits;
+    this.#visit = visit;
+    this.#passed = new Array(count);
+    this.#passedIn = new Int32Array(count);
+    this.#eventful = new Uint8Array(count);
+    for (let index = 0; index < count; index++) {
+      const raises = (writeScoreboard[index] & readScoreboard[index]) >= 0;
+      if (raises || waits.zeroed[index] !== 0 || timed.spellings[index].timing?.pipe.drains) {
+        this.#eventful[index] = 1;
+      }
+    }
+    for (const index of waits.counted.keys()) this.#eventful[index] = 1;
+  }
+
+  search(orders: Orders): void {
+    const { reads, writes } = this.#timed.program;
+    for (const stage of ["results", "sources"] as const) {
+      this.#producersByRegister(stage === "results" ? writes : reads).forEach((producers, register) => {
+        this.#round++;
+        for (const producer of producers) this.#start(stage, register, producer, orders);
+      });
+    }
+  }
+
+  /** One access alone. */
+  searchFrom(stage: Stage, register: number, producer: number, orders: Orders): void {
+    this.#round++;
+    this.#start(stage, register, producer, orders);
+  }
+
+  #producersByRegister(uses: RegisterUses): number[][] {
+    const { program, spellings } = this.#timed;
+    const producers = new Array<number[]>(REGISTER_LIMIT);
+    for (let index = 0; index < program.count; index++) {
+      const { variable, late } = spellings[index];
+      if (!variable || program.graph.blockOf[index] < 0) continue;
+      for (let use = uses.start[index]; use < uses.start[index + 1]; use++) {
+        if (uses === program.reads && !late[uses.operand[use]]) continue;
+        producers[uses.register[use]] ??= [];
+        producers[uses.register[use]].push(index);
+      }
+    }
+    return producers;
+  }
+
+  #start(stage: Stage, register: number, producer: number, orders: Orders): void {
+    const timed = this.#timed;
+    const { blocks, blockOf } = timed.program.graph;
+    const { pipe, timing } = timed.spellings[producer];
+    this.#stage = stage;
+    this.#register = register;
+    this.#producer = producer;
+    const early = timing?.pipe.early?.some((file) => file === timed.program.fileOf(register));
+    this.#endsWithSources = stage === "sources" || early === true;
+    this.#followers = orders(this.#endsWithSources ? "sources" : "results", pipe);
+    const issued = this.#raise(producer, {
+      index: producer + 1,
+      pipe,
+      behind: NONE_BEHIND,
+      scoreboards: 0,
+      condition: timed.conditionAfter(producer, timed.condition[producer]),
+      caller: undefined,
+      lax: undefined,
+    });
+    this.#follow(blocks[blockOf[producer]], issued);
+    for (let state = this.#open.pop(); state; state = this.#open.pop()) {
+      this.#follow(blocks[blockOf[state.index]], state);
+    }
+  }
+
+  #follow(block: Block, entered: Pending): void {
+    const timed = this.#timed;
+    const { readSieve, writeSieve, spellings } = timed;
+    const eventful = this.#eventful;
+    const written = sieveBit(this.#register);
+    const read = this.#stage === "results" ? written : 0;
+    const guard = entered.condition < 0 ? 0 : sieveBit(entered.condition >> 1);
+    const end = Math.min(block.end, (Math.floor(entered.index / MERGE_SPACING) + 2) * MERGE_SPACING);
+    let state = entered;
+    for (let index = entered.index; index < end; index++) {
+      if (eventful[index] && this.#timed.program.waitMask[index] & state.scoreboards) return;
+      if ((readSieve[index] & read) | (writeSieve[index] & written) && this.#meet(index, state)) return;
+      if (eventful[index]) {
+        if (this.#waits.zeroed[index] & state.scoreboards) return;
+        const wait = spellings[index].timing?.pipe.waits && this.#waits.counted.get(index);
+        if (wait && state.behind[wait.scoreboard] > wait.count) return;
+        if (wait && state.behind[wait.scoreboard] > 0) {
+          state = { ...state, lax: { index, enough: state.behind[wait.scoreboard] - 1 } };
+        }
+        if (this.#followers[spellings[index].pipe]) {
+          if (spellings[index].timing?.pipe.drains) return;
+          state = this.#raise(index, state);
+        }
+      }
+      if (writeSieve[index] & guard && timed.conditionAfter(index, state.condition) !== state.condition) {
+        state = { ...state, condition: NO_CONDITION };
+      }
+    }
+    if (end < block.end) this.#reach(end, state, state.caller);
+    else this.#leave(block, state);
+  }
+
+  /** Returns whether the search ends here. */
+  #meet(consumer: number, { condition, scoreboards, lax }: Pending): boolean {
+    const timed = this.#timed;
+    const { reads, writes } = timed.program;
+    const register = this.#register;
+    if (timed.condition[consumer] === (condition ^ 1)) return false;
+    const isRead = this.#stage === "results" && findUse(reads, consumer, register) >= 0;
+    if (!isRead && findUse(writes, consumer, register) < 0) return false;
+    if (isRead || !this.#followers[timed.spellings[consumer].pipe]) {
+      const dependence = isRead ? RAW : this.#stage === "results" ? WAW : WAR;
+      this.#visit({ dependence, register, producer: this.#producer, consumer, scoreboards, lax });
+    }
+    return timed.runsUnder(consumer, condition);
+  }
+
+  /** Counts the scoreboards of an instruction that finishes no earlier than the access. */
+  #raise(index: number, state: Pending): Pending {
+    const { writeScoreboard, readScoreboard } = this.#timed.program;
+    const raised = this.#count(writeScoreboard[index], state);
+    return this.#endsWithSources ? this.#count(readScoreboard[index], raised) : raised;
+  }
+
+  #count(scoreboard: number, state: Pending): Pending {
+    if (scoreboard < 0 || scoreboard >= SCOREBOARDS) return state;
+    if (state.behind[scoreboard] > this.#waits.highestCount[scoreboard]) return state;
+    const { index, pipe, condition, caller, lax } = state;
+    const behind = state.behind.slice();
+    behind[scoreboard]++;
+    return { index, pipe, behind, scoreboards: state.scoreboards | (1 << scoreboard), condition, caller, lax };
+  }
+
+  #leave({ successors, calls }: Block, state: Pending): void {
+    const { blocks } = this.#timed.program.graph;
+    const { caller } = state;
+    for (const { to, kind } of successors) {
+      if (to < 0) continue;
+      const { start } = blocks[to];
+      if (kind === "call") {
+        const depth = (caller?.depth ?? 0) + 1;
+        const resume = calls[calls.length - 1].resume;
+        this.#reach(start, state, depth > DEEPEST_CALL ? undefined : { resume, outer: caller, depth });
+      } else if (kind !== "return") this.#reach(start, state, caller);
+      else if (caller === undefined || caller.resume === start) this.#reach(start, state, caller?.outer);
+    }
+  }
+
+  #reach(index: number, { pipe, behind, scoreboards, condition, lax }: Pending, caller: Caller | undefined) {
+    const state = { index, pipe, behind, scoreboards, condition, caller, lax };
+    if (this.#passedIn[index] !== this.#round) {
+      this.#passedIn[index] = this.#round;
+      this.#passed[index] = [state];
+    } else {
+      for (const earlier of this.#passed[index]) if (covers(earlier, state)) return;
+      this.#passed[index].push(state);
+    }
+    this.#open.push(state);
+  }
+}

@@ -1,0 +1,67 @@
+import { type Hazards, named, plural } from "../findings.ts";
+import type { TimedProgram } from "../timed-program.ts";
+import { SCOREBOARDS } from "../waits.ts";
+
+/** What is wrong with an instruction's control code, and the fix. */
+function illegality({ program, timing, spellings }: TimedProgram, index: number): [string, string] | undefined {
+  const { stallsNeedingYield, yieldHidesReuse } = timing.codec.target.control;
+  const stall = program.stall[index];
+  if (!program.yields[index] && stallsNeedingYield.includes(stall)) {
+    return [`has stall ${stall} without the yield flag, which is no legal code`, "set Y, or change the stall"];
+  }
+  if (Math.max(program.writeScoreboard[index], program.readScoreboard[index]) >= SCOREBOARDS) {
+    return [`sets scoreboard ${SCOREBOARDS}, which does not exist`, `use one from 0 to ${SCOREBOARDS - 1}`];
+  }
+  if (program.writeScoreboard[index] >= 0 && spellings[index].store) {
+    return ["sets a write scoreboard, but a store writes no register", "make it a read scoreboard"];
+  }
+  if (yieldHidesReuse && stall === 0 && program.reuse[index] !== 0) {
+    return ["has a reuse flag with stall 0, which is no legal code", "drop the flag, or give it a stall"];
+  }
+  return undefined;
+}
+
+function checkPair({ program, spellings, cycles }: TimedProgram, first: number, hazards: Hazards): void {
+  const index = first + 1;
+  const unit = spellings[first].timing?.pipe.unit;
+  const sameUnit = unit !== undefined && unit === spellings[index].timing?.pipe.unit;
+  const third = first > 0 && cycles[first - 1] === 0;
+  if (!sameUnit && !third) return;
+  const reason = third ? "that one is the second of a pair already" : `both need the ${unit} unit`;
+  hazards.add({
+    severity: "error",
+    rule: "dual-issue",
+    index,
+    producer: first,
+    message: `${named(program, index)} cannot issue together with ${named(program, first)}: ${reason}`,
+    hint: `give ${named(program, first)} a stall of at least 1`,
+    needed: 1,
+    given: 0,
+  });
+}
+
+export function checkControlCodes(timed: TimedProgram, hazards: Hazards): void {
+  const { program, cycles, spellings } = timed;
+  const { dualIssue } = timed.timing.codec.target.control;
+  for (const { start, end } of program.graph.blocks) {
+    for (let index = start; index < end; index++) {
+      const fault = illegality(timed, index);
+      const needed = spellings[index].timing?.minimumStall ?? 0;
+      if (fault) {
+        const message = `${named(program, index)} ${fault[0]}`;
+        hazards.add({ severity: "error", rule: "control-code", index, message, hint: fault[1] });
+      } else if (needed > 1 && cycles[index] < needed) {
+        hazards.add({
+          severity: "warning",
+          rule: "own-stall",
+          index,
+          message: `${named(program, index)} stalls ${plural(cycles[index], "cycle")}; the compiler never gives it under ${needed}`,
+          hint: `give it a stall of ${needed}`,
+          needed,
+          given: cycles[index],
+        });
+      }
+      if (dualIssue && cycles[index] === 0 && index + 1 < program.count) checkPair(timed, index, hazards);
+    }
+  }
+}

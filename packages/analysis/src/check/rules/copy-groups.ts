@@ -1,0 +1,75 @@
+import type { CopyGroups } from "@warpsmith/core";
+import { type Hazards, named } from "../findings.ts";
+import type { TimedProgram } from "../timed-program.ts";
+import type { Waits } from "../waits.ts";
+
+const RULE = "copy-group";
+const KINDS = ["copy", "commit", "handOver", "load"] as const;
+
+type Kind = (typeof KINDS)[number];
+
+/** The earliest state of a thread's first copy. Later ones are the number of groups since, its own included. */
+const UNCOMMITTED = 0;
+
+/**
+ * Addresses are not known, and a pipeline reads old groups while new ones are in flight. So this asks only
+ * what holds whatever they are: that some path has a copy land before shared memory is read.
+ */
+export function checkCopyGroups(timed: TimedProgram, waits: Waits, groups: CopyGroups, hazards: Hazards): void {
+  const { program, spellings } = timed;
+  const { blocks, blockOf } = program.graph;
+  const firstCopy = spellings.findIndex(({ copies }, index) => copies && blockOf[index] >= 0);
+  if (firstCopy < 0) return;
+  const kindOfSpelling = new Map<number, Kind | undefined>();
+  const kinds = program.facts.map(({ id, syntax }) => {
+    if (!kindOfSpelling.has(id)) kindOfSpelling.set(id, KINDS.find((kind) => groups[kind].test(syntax)));
+    return kindOfSpelling.get(id);
+  });
+
+  let scoreboards = 0;
+  kinds.forEach((kind, index) => {
+    if (kind !== "commit") return;
+    if (program.writeScoreboard[index] >= 0) scoreboards |= 1 << program.writeScoreboard[index];
+    else {
+      const message = `${named(program, index)} closes a group of copies without a write scoreboard, so no wait can count it`;
+      hazards.add({ severity: "error", rule: RULE, index, message, hint: "give it the scoreboard that the waits name" });
+    }
+  });
+
+  const mostGroups = Math.max(...waits.highestCount) + 1;
+  const entered = new Set<number>();
+  const open = [{ from: firstCopy, closed: UNCOMMITTED, early: -1 }];
+  const earlyLoads = new Set<number>();
+  for (let step = open.pop(); step; step = open.pop()) {
+    let { closed, early } = step;
+    const { end, successors, calls } = blocks[blockOf[step.from]];
+    for (let index = step.from; index < end && early < 0; index++) {
+      const counted = waits.counted.get(index);
+      const count = waits.zeroed[index] & scoreboards ? 0 : counted && (scoreboards >> counted.scoreboard) & 1 ? counted.count : mostGroups;
+      if (closed > count || kinds[index] === "handOver") return;
+      if (kinds[index] === "commit") closed = Math.min(closed + 1, mostGroups);
+      if (kinds[index] === "load") early = index;
+    }
+    if (early >= 0) earlyLoads.add(early);
+    else if (calls.at(-1)?.callees.length === 0) return;
+    for (const { to } of early >= 0 ? [] : successors) {
+      const key = to * (mostGroups + 1) + closed;
+      if (to < 0 || entered.has(key)) continue;
+      entered.add(key);
+      open.push({ from: blocks[to].start, closed, early });
+    }
+  }
+
+  const isWaitedFor = kinds.includes("handOver") || kinds.some((_, index) =>
+    spellings[index].timing?.pipe.waits && (waits.zeroed[index] | (1 << (waits.counted.get(index)?.scoreboard ?? 31))) & scoreboards);
+  for (const index of earlyLoads) {
+    hazards.add({
+      severity: isWaitedFor ? "warning" : "error",
+      rule: RULE,
+      index,
+      producer: firstCopy,
+      message: `${named(program, index)} reads shared memory, but on no path has ${named(program, firstCopy)} or any later copy been waited for`,
+      hint: "close the group of copies, and wait until fewer groups than were closed are outstanding",
+    });
+  }
+}

@@ -1,0 +1,59 @@
+import { REGISTER_LIMIT } from "../../program/registers.ts";
+import { type Hazards, named, plural } from "../findings.ts";
+import { DEPENDENCES, type FixedPair, FixedPairs, RAW, WAR } from "../fixed-pairs.ts";
+import type { Latencies } from "../latencies.ts";
+import type { TimedProgram } from "../timed-program.ts";
+
+export const UNCHECKED = "unchecked";
+
+const LONGEST_STALL = 15;
+
+function describe({ program }: TimedProgram, pair: FixedPair): string {
+  const { dependence, register, producer, consumer, distance } = pair;
+  const use = `${dependence === RAW ? "reads" : "overwrites"} ${program.nameOf(register)}`;
+  const earlier = `${named(program, producer)} ${dependence === WAR ? "reads" : "writes"} it`;
+  return `${named(program, consumer)} ${use} ${plural(distance, "cycle")} after ${earlier}`;
+}
+
+/** How to put `lack` more cycles right after the producer, which is on every path of the pair. */
+function remedy({ program, cycles, timing }: TimedProgram, producer: number, lack: number): string {
+  const stall = cycles[producer] + lack;
+  if (stall > LONGEST_STALL) return `put ${plural(lack, "more cycle")} after ${named(program, producer)}, with a NOP`;
+  const needsYield = timing.cyclesByCode[stall * 2] !== stall || timing.codec.target.control.stallsNeedingYield.includes(stall);
+  const field = `${needsYield ? "Y:" : ""}S${String(stall).padStart(2, "0")}`;
+  return `give ${named(program, producer)} the stall ${field}, or move other work between them`;
+}
+
+/** Reports pairs that are too close, and returns how many could be neither cleared nor faulted. */
+export function checkStalls(timed: TimedProgram, latencies: Latencies, hazards: Hazards): number {
+  const unchecked = new Set<number>();
+  new FixedPairs(timed, (pair) => {
+    const { needed, safe } = latencies.of(pair);
+    const { dependence, register, producer, consumer: index, distance: given } = pair;
+    if (given >= safe) return;
+    if (given < needed) {
+      hazards.add({
+        severity: "error",
+        rule: `stall-${DEPENDENCES[dependence]}`,
+        index,
+        producer,
+        message: `${describe(timed, pair)}, and needs ${needed < safe ? "at least " : ""}${needed}`,
+        hint: remedy(timed, producer, safe - given),
+        needed,
+        given,
+      });
+      return;
+    }
+    unchecked.add((index * REGISTER_LIMIT + register) * 2 + (dependence === RAW ? 0 : 1));
+    if (!hazards.wants(UNCHECKED)) return;
+    hazards.add({
+      severity: "note",
+      rule: UNCHECKED,
+      index,
+      producer,
+      message: `not checked: ${describe(timed, pair)}, and no mined figure says whether that is enough`,
+      hint: `${safe} cycles are enough`,
+    });
+  }).search();
+  return unchecked.size;
+}

@@ -1,0 +1,160 @@
+import type { Dependence, Program, RegisterUses } from "@warpsmith/core";
+import { NEVER } from "../program/facts.ts";
+import { GUARD, type InstructionTiming, type Timing } from "./timing.ts";
+
+/** A spelling's timing, in numbers that index tables. */
+export interface TimedSpelling {
+  /** Undefined for a word that the tables do not know. */
+  readonly timing: InstructionTiming | undefined;
+  /** Its index among the verifier's pipes, or their count. */
+  readonly pipe: number;
+  readonly variable: boolean;
+  /** Whether its results come after a fixed time. */
+  readonly fixed: boolean;
+  readonly store: boolean;
+  readonly copies: boolean;
+  /** The cycles after which none of its fixed latencies lasts. */
+  readonly horizon: number;
+  /** For each operand, the port of its first register and then that of the others. */
+  readonly ports: Uint8Array;
+  /** For each operand, 1 if only a scoreboard tells when it has been read. */
+  readonly late: Uint8Array;
+}
+
+/** Numbers the ports of a target as they are met, and times each spelling once. */
+export class Ports {
+  static readonly #byTiming = new WeakMap<Timing, Ports>();
+  /** Targets that are mined together are given one list, before any spelling is timed. */
+  names: string[] = [];
+  readonly #timing: Timing;
+  readonly #spellings: (TimedSpelling | undefined)[] = [];
+
+  private constructor(timing: Timing) {
+    this.#timing = timing;
+  }
+
+  static of(timing: Timing): Ports {
+    const ports = Ports.#byTiming.get(timing) ?? new Ports(timing);
+    Ports.#byTiming.set(timing, ports);
+    return ports;
+  }
+
+  spellingAt(program: Program, index: number): TimedSpelling {
+    const { id } = program.facts[index];
+    while (this.#spellings.length <= id) this.#spellings.push(undefined);
+    this.#spellings[id] ??= this.#time(program, index);
+    return this.#spellings[id];
+  }
+
+  #time(program: Program, index: number): TimedSpelling {
+    const { operands, syntax } = program.facts[index];
+    const { pipes, stores, copyGroups } = this.#timing.verifier;
+    const timing = this.#timing.at(program.records, index);
+    const ports = operands.flatMap(({ origin, field }) => {
+      const named = origin === "guard" ? GUARD : field < 0 ? Number.MAX_SAFE_INTEGER : field;
+      return [0, 1].map((part) => this.#number(timing?.port(named, part) ?? "unknown"));
+    });
+    const late = operands.map(
+      ({ origin, file }) => origin !== "guard" && timing !== undefined && this.#timing.readsLate(timing, file),
+    );
+    const fixed = timing?.fixed ?? true;
+    const horizons = operands.flatMap(({ file, read, written, origin }, operand) =>
+      ports.slice(operand * 2, origin === "guard" ? 0 : operand * 2 + 2).flatMap((port) => {
+        const longest = (dependence: Dependence) => this.#timing.longest(dependence, file, this.names[port]);
+        return [
+          read && (fixed || !late[operand]) ? longest("war") : 0,
+          written && fixed ? Math.max(longest("raw"), longest("waw")) : 0,
+        ];
+      }),
+    );
+    horizons.push(this.#timing.longest("war", "P", "guard"));
+    const pipe = timing ? pipes.indexOf(timing.pipe) : -1;
+    return {
+      timing,
+      pipe: pipe < 0 ? pipes.length : pipe,
+      variable: timing?.variable ?? false,
+      fixed,
+      store: stores.test(syntax),
+      copies: copyGroups?.copy.test(syntax) ?? false,
+      horizon: Math.max(0, ...horizons),
+      ports: Uint8Array.from(ports),
+      late: Uint8Array.from(late, Number),
+    };
+  }
+
+  #number(name: string): number {
+    const known = this.names.indexOf(name);
+    return known < 0 ? this.names.push(name) - 1 : known;
+  }
+}
+
+/** One bit for many registers, to pass over most instructions at a glance. */
+export function sieveBit(register: number): number {
+  return 1 << ((register + (register >> 5)) & 31);
+}
+
+function sieveOf({ start, register }: RegisterUses, count: number): Int32Array {
+  const sieve = new Int32Array(count);
+  for (let index = 0, use = 0; index < count; index++) {
+    for (; use < start[index + 1]; use++) sieve[index] |= sieveBit(register[use]);
+  }
+  return sieve;
+}
+
+export function findUse({ start, register }: RegisterUses, index: number, wanted: number): number {
+  for (let use = start[index]; use < start[index + 1]; use++) if (register[use] === wanted) return use;
+  return -1;
+}
+
+/** A guard and its sign in one number. Flipping the lowest bit negates it. */
+export const NO_CONDITION = -2;
+
+/** A program with what the searches for hazards ask of each instruction. */
+export class TimedProgram {
+  readonly program: Program;
+  readonly timing: Timing;
+  readonly ports: Ports;
+  readonly spellings: readonly TimedSpelling[];
+  /** From its issue to that of the next instruction, at least. */
+  readonly cycles: Uint8Array;
+  readonly condition: Int16Array;
+  readonly readSieve: Int32Array;
+  readonly writeSieve: Int32Array;
+
+  constructor(program: Program, timing: Timing) {
+    const { count, stall, yields, guard, guardNegated } = program;
+    this.program = program;
+    this.timing = timing;
+    this.ports = Ports.of(timing);
+    this.cycles = new Uint8Array(count);
+    this.condition = new Int16Array(count);
+    const spellings = new Array<TimedSpelling>(count);
+    for (let index = 0; index < count; index++) {
+      const spelling = this.ports.spellingAt(program, index);
+      // Of an instruction that belongs to no pipe, its own scoreboard is all that is known.
+      const guessed = spelling.pipe === timing.verifier.pipes.length && program.writeScoreboard[index] >= 0;
+      spellings[index] = guessed ? { ...spelling, variable: true, fixed: false } : spelling;
+      this.cycles[index] = timing.cyclesByCode[stall[index] * 2 + yields[index]];
+      this.condition[index] = guard[index] < 0 ? NO_CONDITION : guard[index] * 2 + guardNegated[index];
+    }
+    this.spellings = spellings;
+    this.readSieve = sieveOf(program.reads, count);
+    this.writeSieve = sieveOf(program.writes, count);
+  }
+
+  portOf(index: number, uses: RegisterUses, use: number): number {
+    return this.spellings[index].ports[uses.operand[use] * 2 + (uses.part[use] === 0 ? 0 : 1)];
+  }
+
+  /** What is still known of a condition once this instruction has run. */
+  conditionAfter(index: number, condition: number): number {
+    if (condition < 0 || (this.writeSieve[index] & sieveBit(condition >> 1)) === 0) return condition;
+    return findUse(this.program.writes, index, condition >> 1) < 0 ? condition : NO_CONDITION;
+  }
+
+  /** Whether the instruction runs for every thread for which the condition holds. */
+  runsUnder(index: number, condition: number): boolean {
+    const own = this.condition[index];
+    return own === NO_CONDITION ? this.program.guard[index] !== NEVER : own === condition;
+  }
+}

@@ -1,0 +1,38 @@
+import type { TimedProgram } from "./timed-program.ts";
+
+export const SCOREBOARDS = 6;
+
+/** Waits until a scoreboard is no higher than `count`. */
+export interface CountedWait {
+  readonly scoreboard: number;
+  readonly count: number;
+}
+
+/** The waits of a program: those of its control codes, and those that instructions spell out. */
+export class Waits {
+  /** By instruction, the scoreboards that are zero once it has issued. */
+  readonly zeroed: Uint8Array;
+  readonly counted: Map<number, CountedWait> = new Map();
+  /** By scoreboard, the highest count that is waited for. */
+  readonly highestCount: Uint8Array = new Uint8Array(SCOREBOARDS);
+
+  constructor({ program, spellings }: TimedProgram) {
+    this.zeroed = program.waitMask.slice();
+    for (let index = 0; index < program.count; index++) {
+      if (!spellings[index].timing?.pipe.waits) continue;
+      const { syntax } = program.facts[index];
+      for (const digit of /\{(.*)\}/.exec(syntax)?.[1].match(/\d/g) ?? []) {
+        this.zeroed[index] |= 1 << Number(digit);
+      }
+      if (!syntax.includes(" SB,")) continue;
+      const scoreboard = program.value(index, 0);
+      // A count in a register is not known here. Taking it as zero accuses nobody.
+      const count = syntax.includes(" SB, imm") ? program.value(index, 1) : 0;
+      if (count === 0) this.zeroed[index] |= 1 << scoreboard;
+      else if (scoreboard < SCOREBOARDS) {
+        this.counted.set(index, { scoreboard, count });
+        this.highestCount[scoreboard] = Math.max(this.highestCount[scoreboard], count);
+      }
+    }
+  }
+}

@@ -1,0 +1,106 @@
+import { cellName, cellOf, type FixedPair, FixedPairs, RAW, type TimedProgram } from "@warpsmith/analysis/check/internal";
+import type { Figure } from "@warpsmith/core";
+
+/** All pairs that share a figure. */
+interface Cell {
+  readonly name: string;
+  readonly dependence: number;
+  cycles: number;
+  cases: number;
+  /** The fewest cycles between such instructions when they are independent, at most. */
+  pace: number;
+}
+
+/** Places where the compiler stalled, and where just these cells were at their fewest cycles. */
+interface Explanation {
+  readonly cells: readonly Cell[];
+  kernels: number;
+  lastKernel: number;
+}
+
+const NEVER_SEEN = 255;
+
+/**
+ * The fewest cycles that the compiler ever left for a pair are safe. They are also needed only if it
+ * stalled for them, so a second pass counts the stalls that have no other explanation.
+ */
+export class LatencyMiner {
+  readonly #cells = new Map<number, Cell>();
+  /** By two pipes, the shortest stall between independent instructions of theirs. */
+  readonly #paces = new Uint8Array(1 << 16).fill(NEVER_SEEN);
+  /** By pipe, its shortest stall before any instruction. */
+  readonly #ownPaces = new Uint8Array(1 << 8).fill(NEVER_SEEN);
+  readonly #explanations = new Map<string, Explanation>();
+  #kernel = 0;
+
+  findFewest(timed: TimedProgram): void {
+    const { program, spellings, cycles, readSieve, writeSieve } = timed;
+    new FixedPairs(timed, (pair) => {
+      const cell = this.#cellOf(pair, timed);
+      cell.cycles = Math.min(cell.cycles, pair.distance);
+      cell.cases++;
+    }).search(timed.timing.verifier.longestLatency + 1);
+
+    for (let index = 1; index < program.count; index++) {
+      const before = index - 1;
+      const { pipe } = spellings[before];
+      this.#ownPaces[pipe] = Math.min(this.#ownPaces[pipe], cycles[before]);
+      const shared = (writeSieve[before] & (readSieve[index] | writeSieve[index])) | (readSieve[before] & writeSieve[index]);
+      const both = (pipe << 8) | spellings[index].pipe;
+      if (shared === 0) this.#paces[both] = Math.min(this.#paces[both], cycles[before]);
+    }
+  }
+
+  /** Only after `findFewest` has seen every program. */
+  findWitnesses(timed: TimedProgram): void {
+    const { program, spellings, cycles } = timed;
+    const { blockOf } = program.graph;
+    const tight = new Map<number, Set<Cell>>();
+    const pace = (first: number, second: number): number => {
+      const { pipe } = spellings[first];
+      const seen = this.#paces[(pipe << 8) | spellings[second].pipe];
+      return Math.max(1, seen === NEVER_SEEN ? this.#ownPaces[pipe] : seen);
+    };
+    new FixedPairs(timed, (pair) => {
+      const { producer, consumer } = pair;
+      const cell = this.#cellOf(pair, timed);
+      if (pair.distance !== cell.cycles) return;
+      cell.pace = Math.max(cell.pace, pace(producer, consumer));
+      // Before a wait, and between blocks, the compiler stalls for reasons that no pair shows.
+      if (program.waitMask[consumer] !== 0 || blockOf[consumer - 1] !== blockOf[consumer]) return;
+      if (cycles[consumer - 1] > pace(consumer - 1, consumer)) tight.set(consumer, (tight.get(consumer) ?? new Set()).add(cell));
+    }).search(timed.timing.verifier.longestLatency + 1);
+
+    this.#kernel++;
+    for (const found of tight.values()) {
+      const cells = [...found].sort((a, b) => a.dependence - b.dependence || (a.name < b.name ? -1 : 1));
+      const key = cells.map(({ name }) => name).join();
+      const explanation = this.#explanations.get(key) ?? { cells, kernels: 0, lastKernel: 0 };
+      if (explanation.lastKernel !== this.#kernel) explanation.kernels++;
+      explanation.lastKernel = this.#kernel;
+      this.#explanations.set(key, explanation);
+    }
+  }
+
+  figures(): [string, Figure][] {
+    const witnesses = new Map<Cell, number>();
+    const simplestFirst = [...this.#explanations.values()].sort((a, b) => a.cells.length - b.cells.length);
+    for (const { cells, kernels } of simplestFirst) {
+      // Cells that only occur together, like the halves of an address, are credited through the first.
+      const explained = cells.length > 1 && cells.some((cell) => witnesses.has(cell));
+      const [first] = cells;
+      if (explained || (first.dependence !== RAW && first.cycles <= first.pace)) continue;
+      witnesses.set(first, kernels);
+    }
+    return Array.from(this.#cells.values(), (cell) => [cell.name, [cell.cycles, witnesses.get(cell) ?? 0, cell.cases]]);
+  }
+
+  #cellOf(pair: FixedPair, { ports }: TimedProgram): Cell {
+    let cell = this.#cells.get(cellOf(pair));
+    if (!cell) {
+      cell = { name: cellName(pair, ports), dependence: pair.dependence, cycles: pair.distance, cases: 0, pace: 0 };
+      this.#cells.set(cellOf(pair), cell);
+    }
+    return cell;
+  }
+}
