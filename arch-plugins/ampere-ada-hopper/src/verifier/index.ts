@@ -1,7 +1,7 @@
 import type { TimingTable, Verifier } from "@warpsmith/core";
 import { ORDERS } from "./orders.ts";
-import { ORDERS } from "./orders.ts";
 import { pipesOf } from "./pipes.ts";
+import { warpgroupRule } from "./warpgroup.ts";
 
 /** Chips that the compiler times alike share a table. */
 const TABLES: Readonly<Record<string, RegExp>> = {
@@ -21,7 +21,7 @@ export async function verifierOf(target: string): Promise<Verifier> {
     stores: /^(ST[GSL]?|REDG?|SUST)\b/,
     resizesRegisters: /^USETMAXREG/,
     copyGroups: { copy: /^LDGSTS/, commit: /^LDGDEPBAR/, handOver: /^ARRIVES/, load: /^LDSM?\b/ },
-    rules: [],
+    rules: target.startsWith("sm_90") ? [warpgroupRule] : [],
     banks: { count: 2, freeReads: 2 },
     scoreboardDelay: 2,
     longestLatency: 32,

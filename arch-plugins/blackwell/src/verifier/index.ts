@@ -1,6 +1,5 @@
 import type { TimingTable, Verifier } from "@warpsmith/core";
 import { ORDERS } from "./orders.ts";
-import { ORDERS } from "./orders.ts";
 import { pipesOf } from "./pipes.ts";
 
 /** Chips that the compiler times alike share a table. */

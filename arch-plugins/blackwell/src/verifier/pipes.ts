@@ -3,7 +3,7 @@ import type { Pipe } from "@warpsmith/core";
 export function pipesOf(target: string): Pipe[] {
   // Chips with few double-precision units share them, so that their latency varies. Code for a chip with
   // many must be right on its smaller successors too.
-  const doubles: Partial<Pipe> = target.startsWith("sm_100") ? { variable: true, alsoFixed: true } : { variable: true };
+  const doubles: Partial<Pipe> = target.startsWith("sm_100") ? {} : { variable: true };
   const matrixPipes: Pipe[] = [
     { name: "matrixShort", match: /^HMMA\.(1688\.(F16|F32(\.BF16)?) |1684)/, roles: { 3: "addend" }, collects: true },
     { name: "matrixLong", match: /^HMMA\.(16816|1688)/, roles: { 3: "addend" }, collects: true },
@@ -41,7 +41,7 @@ export function pipesOf(target: string): Pipe[] {
     { name: "system", match: /^(S2R|B2R)\b/, variable: true },
     { name: "uniformSystem", match: /^S2UR\b/, variable: true },
     { name: "convergenceMove", match: /^BMOV\b/, variable: true, early: ["B"] },
-    { name: "toUniform", match: /^R2UR\b/ },
+    { name: "toUniform", match: /^(R2UR|CREDUX)\b/ },
     { name: "barrier", match: /^(BAR|MEMBAR)\b/, variable: true },
     { name: "mailbox", match: /^(SYNCS|ARRIVES|STAS|REDAS)\b/, variable: true },
     { name: "bulk", match: /^(UTMA\w+|UBLK\w+|UTC\w+|LDTM|STTM)\b/, variable: true, late: ["R", "UR"] },

@@ -54,11 +54,11 @@ export class FixedPairs {
     this.#visit = visit;
   }
 
-  /** Without a `horizon` in cycles, each instruction is followed as far as its own figures reach. */
-  search(horizon?: number): void {
+  /** Follows each instruction as far as its own figures reach. */
+  search(): void {
     const { program, spellings } = this.#timed;
     for (const { start, end } of program.graph.blocks) {
-      for (let index = start; index < end; index++) this.searchFrom(index, horizon ?? spellings[index].horizon);
+      for (let index = start; index < end; index++) this.searchFrom(index, spellings[index].horizon);
     }
   }
 

@@ -19,6 +19,18 @@ interface Explanation {
 }
 
 const NEVER_SEEN = 255;
+/** One stall reaches this far, and so does every latency but those of the pipes that collect their sources. */
+const USUAL_HORIZON = 16;
+
+function visitPairs(timed: TimedProgram, visit: (pair: FixedPair) => void): void {
+  const pairs = new FixedPairs(timed, visit);
+  const far = timed.timing.verifier.longestLatency + 1;
+  for (const { start, end } of timed.program.graph.blocks) {
+    for (let index = start; index < end; index++) {
+      pairs.searchFrom(index, timed.spellings[index].timing?.pipe.collects ? far : USUAL_HORIZON);
+    }
+  }
+}
 
 /**
  * The fewest cycles that the compiler ever left for a pair are safe. They are also needed only if it
@@ -35,11 +47,11 @@ export class LatencyMiner {
 
   findFewest(timed: TimedProgram): void {
     const { program, spellings, cycles, readSieve, writeSieve } = timed;
-    new FixedPairs(timed, (pair) => {
+    visitPairs(timed, (pair) => {
       const cell = this.#cellOf(pair, timed);
       cell.cycles = Math.min(cell.cycles, pair.distance);
       cell.cases++;
-    }).search(timed.timing.verifier.longestLatency + 1);
+    });
 
     for (let index = 1; index < program.count; index++) {
       const before = index - 1;
@@ -61,7 +73,7 @@ export class LatencyMiner {
       const seen = this.#paces[(pipe << 8) | spellings[second].pipe];
       return Math.max(1, seen === NEVER_SEEN ? this.#ownPaces[pipe] : seen);
     };
-    new FixedPairs(timed, (pair) => {
+    visitPairs(timed, (pair) => {
       const { producer, consumer } = pair;
       const cell = this.#cellOf(pair, timed);
       if (pair.distance !== cell.cycles) return;
@@ -69,7 +81,7 @@ export class LatencyMiner {
       // Before a wait, and between blocks, the compiler stalls for reasons that no pair shows.
       if (program.waitMask[consumer] !== 0 || blockOf[consumer - 1] !== blockOf[consumer]) return;
       if (cycles[consumer - 1] > pace(consumer - 1, consumer)) tight.set(consumer, (tight.get(consumer) ?? new Set()).add(cell));
-    }).search(timed.timing.verifier.longestLatency + 1);
+    });
 
     this.#kernel++;
     for (const found of tight.values()) {

@@ -1,0 +1,108 @@
+import { CodeProgram } from "@warpsmith/analysis";
+import type { CheckedKernel, Checker } from "@warpsmith/analysis/check";
+import { formatControl } from "@warpsmith/codec";
+import { KINDS, type Plant, Planter } from "./planter.ts";
+
+export interface Subject {
+  readonly label: string;
+  readonly kernel: CheckedKernel;
+  readonly program: CodeProgram;
+}
+
+const ROUTES = ["straight", "branch", "back edge"] as const;
+/** Back edges are rare, and this bounds the search for them. */
+const ATTEMPTS_PER_PLANT = 200;
+
+function cpuSeconds(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1e6;
+}
+
+function lineOf(program: CodeProgram, index: number): string {
+  const control = formatControl(program.codec.control(program.records, index));
+  return `    0x${program.offsetOf(index).toString(16)} ${control} ${program.text(index)}`;
+}
+
+/** What the checker did with one family's code. */
+export class Score {
+  instructions = 0;
+  seconds = 0;
+  pairs = 0;
+  unchecked = 0;
+  /** By "severity rule". */
+  readonly findings: Map<string, number> = new Map();
+  errors = 0;
+  /** By "kind, route", and "doubtful". */
+  readonly plants: Map<string, { planted: number; caught: number }> = new Map();
+  readonly examples: string[] = [];
+  readonly #examplesOf = new Map<string, number>();
+  readonly #examplesKept: number;
+
+  constructor(examplesKept: number) {
+    this.#examplesKept = examplesKept;
+  }
+
+  #example(kind: string, text: () => string): void {
+    const count = this.#examplesOf.get(kind) ?? 0;
+    this.#examplesOf.set(kind, count + 1);
+    if (count < this.#examplesKept) this.examples.push(text());
+  }
+
+  /** Checks a cubin's code as the compiler made it. Decoding counts towards the time. */
+  checkClean(checker: Checker, subjects: Iterable<Subject>, keep: (subject: Subject) => void): void {
+    const started = cpuSeconds();
+    for (const subject of subjects) {
+      const { label, kernel, program } = subject;
+      const { findings, instructions, pairs, uncheckedPairs } = checker.check(program, kernel);
+      this.instructions += instructions;
+      this.pairs += pairs;
+      this.unchecked += uncheckedPairs;
+      for (const { severity, rule, message, offset, producer } of findings) {
+        const kind = `${severity} ${rule}`;
+        this.findings.set(kind, (this.findings.get(kind) ?? 0) + 1);
+        if (severity !== "error") continue;
+        this.errors++;
+        const lines = () => [producer ?? offset, offset].map((at) => lineOf(program, program.indexAt(at) ?? 0));
+        this.#example(`${kind} ${message.split(" ")[0]}`, () => [`  ${label} ${kernel.name}: ${message}`, ...lines()].join("\n"));
+      }
+      if (!findings.some(({ severity }) => severity === "error")) keep(subject);
+    }
+    this.seconds += cpuSeconds() - started;
+  }
+
+  /** Plants `count` hazards, spread evenly over the kinds and the routes as far as the code allows. */
+  plant(checker: Checker, subjects: readonly Subject[], count: number, random: () => number): void {
+    if (subjects.length === 0) return;
+    const planter = new Planter(random);
+    for (const { program } of subjects) planter.study(program);
+    const share = Math.ceil(count / KINDS.length / ROUTES.length);
+    for (const kind of KINDS) {
+      const wanted = new Map<string, number>([...ROUTES, "doubtful"].map((route) => [route, share]));
+      const made = new Set<string>();
+      for (let attempt = 0; attempt < share * ROUTES.length * ATTEMPTS_PER_PLANT; attempt++) {
+        const which = random() % subjects.length;
+        const plant = planter.attempt(subjects[which].program, kind);
+        const group = plant?.doubtful ? "doubtful" : (plant?.route ?? "");
+        const place = `${which} ${plant?.producer} ${plant?.consumer}`;
+        if (!plant || !wanted.get(group) || made.has(place)) continue;
+        made.add(place);
+        wanted.set(group, (wanted.get(group) ?? 0) - 1);
+        this.#judge(checker, subjects[which], plant);
+        if (ROUTES.every((route) => wanted.get(route) === 0)) break;
+      }
+    }
+  }
+
+  #judge(checker: Checker, { label, kernel, program }: Subject, plant: Plant): void {
+    const planted = new CodeProgram(program.codec, plant.records(), program.hints);
+    const { findings } = checker.check(planted, kernel, { notesPerRule: 0 });
+    const offset = program.offsetOf(plant.consumer);
+    const caught = findings.some((finding) => finding.severity === "error" && finding.offset === offset);
+    const key = plant.doubtful ? "doubtful" : `${plant.kind}, ${plant.route}`;
+    const tally = this.plants.get(key) ?? { planted: 0, caught: 0 };
+    this.plants.set(key, { planted: tally.planted + 1, caught: tally.caught + Number(caught) });
+    if (caught || plant.doubtful) return;
+    const lines = () => [plant.producer, plant.consumer].map((index) => lineOf(planted, index));
+    this.#example(`missed ${plant.kind}`, () => [`  ${label} ${kernel.name}: missed a ${key}: ${plant.change}`, ...lines()].join("\n"));
+  }
+}
