@@ -77,6 +77,8 @@ export interface Banks {
   readonly count: number;
   /** How many different registers of one bank an instruction reads without losing a cycle. */
   readonly freeReads: number;
+  /** Registers that a source slot keeps for `.reuse`. With more than one, a plain read evicts only its own. */
+  readonly reuseEntries: number;
 }
 
 /** Copies to shared memory that are waited for by groups. Patterns are tried on `InstructionFacts.syntax`. */

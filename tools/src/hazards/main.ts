@@ -59,7 +59,11 @@ function cubinsByTarget(): Map<string, string[]> {
   return cubins;
 }
 
-async function measureTarget({ architecture: { name }, plugin }: Job, paths: string[], score: Score): Promise<Checker> {
+async function measureTarget(
+  { architecture: { name }, plugin }: Job,
+  paths: string[],
+  score: Score,
+): Promise<Checker> {
   const codec = new Codec(await loadTarget(plugin, name));
   const verifier = await plugin.loadVerifier?.(name);
   if (!verifier) throw new SetupError(`${name} has no verifier.`);
@@ -86,26 +90,47 @@ async function measureTarget({ architecture: { name }, plugin }: Job, paths: str
 }
 
 function report(family: string, score: Score, checker: Checker): boolean {
-  const percent = (part: number, whole: number): string => `${(Math.floor((part / whole) * 1e4) / 100).toFixed(2)}%`;
+  const percent = (part: number, whole: number): string =>
+    `${(Math.floor((part / whole) * 1e4) / 100).toFixed(2)}%`;
   const certain = [...score.plants].filter(([key]) => key !== "doubtful").sort();
-  const [planted, caught] = (["planted", "caught"] as const).map((key) => certain.reduce((sum, [, tally]) => sum + tally[key], 0));
+  const [planted, caught] = (["planted", "caught"] as const).map((key) =>
+    certain.reduce((sum, [, tally]) => sum + tally[key], 0),
+  );
   const checked = score.pairs - score.unchecked;
   const speed = Math.round(score.instructions / score.seconds);
   const [large, small] = [50_000, 5000].map((size) => secondsFor(checker, size));
   const doubtful = score.plants.get("doubtful") ?? { planted: 0, caught: 0 };
   const verdicts: [boolean, string][] = [
     [score.errors === 0, `${score.errors} errors in ${score.instructions} instructions`],
-    [caught >= planted * LEAST_SHARE, `${caught} of ${planted} planted hazards caught at their instruction (${percent(caught, planted)})`],
-    [checked >= score.pairs * LEAST_SHARE, `${percent(checked, score.pairs)} of ${score.pairs} dependent pairs checked`],
+    [
+      caught >= planted * LEAST_SHARE,
+      `${caught} of ${planted} planted hazards caught at their instruction (${percent(caught, planted)})`,
+    ],
+    [
+      checked >= score.pairs * LEAST_SHARE,
+      `${percent(checked, score.pairs)} of ${score.pairs} dependent pairs checked`,
+    ],
     [speed >= LEAST_SPEED, `${speed} instructions a CPU-second`],
-    [large <= small * MOST_GROWTH, `${(small * 1000).toFixed(0)} ms for a kernel of 5,000 instructions, ${(large * 1000).toFixed(0)} ms for 50,000`],
+    [
+      large <= small * MOST_GROWTH,
+      `${(small * 1000).toFixed(0)} ms for a kernel of 5,000 instructions, ${(large * 1000).toFixed(0)} ms for 50,000`,
+    ],
   ];
   status("");
   console.log(family);
   for (const [holds, text] of verdicts) console.log(`  ${holds ? "ok  " : "FAIL"} ${text}`);
-  console.log(`  caught: ${certain.map(([key, tally]) => `${key} ${tally.caught}/${tally.planted}`).join("; ")}`);
-  console.log(`  not counted, since another wait or order may cover them: ${doubtful.planted} plants, ${doubtful.caught} reported`);
-  console.log(`  findings: ${[...score.findings].sort().map(([kind, count]) => `${kind} ${count}`).join("; ")}`);
+  console.log(
+    `  caught: ${certain.map(([key, tally]) => `${key} ${tally.caught}/${tally.planted}`).join("; ")}`,
+  );
+  console.log(
+    `  not counted, since another wait or order may cover them: ${doubtful.planted} plants, ${doubtful.caught} reported`,
+  );
+  console.log(
+    `  findings: ${[...score.findings]
+      .sort()
+      .map(([kind, count]) => `${kind} ${count}`)
+      .join("; ")}`,
+  );
   for (const example of score.examples) console.log(example);
   return verdicts.every(([holds]) => holds);
 }

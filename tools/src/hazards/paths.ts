@@ -46,7 +46,10 @@ export function randomPath(
     steps.push(index);
     const reads = toReader && registersOf(program.reads, index).includes(register);
     if (!reads && !registersOf(program.writes, index).includes(register)) continue;
-    const apart = guard[producer] >= 0 && guard[index] === guard[producer] && guardNegated[index] !== guardNegated[producer];
+    const apart =
+      guard[producer] >= 0 &&
+      guard[index] === guard[producer] &&
+      guardNegated[index] !== guardNegated[producer];
     return apart ? undefined : { steps, route, reads };
   }
   return undefined;

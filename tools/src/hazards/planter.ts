@@ -54,9 +54,15 @@ function edited(program: CodeProgram, edits: readonly Edit[]): Uint32Array {
 function pairName(program: Program, producer: number, consumer: number, register: number): string {
   const { reads, writes, facts } = program;
   const places = [];
-  for (const [uses, index] of [[writes, producer], [reads, consumer]] as const) {
+  for (const [uses, index] of [
+    [writes, producer],
+    [reads, consumer],
+  ] as const) {
     for (let use = uses.start[index]; use < uses.start[index + 1]; use++) {
-      if (uses.register[use] === register) places.push(`${facts[index].name}/${facts[index].operands[uses.operand[use]].position}/${uses.part[use]}`);
+      if (uses.register[use] === register)
+        places.push(
+          `${facts[index].name}/${facts[index].operands[uses.operand[use]].position}/${uses.part[use]}`,
+        );
     }
   }
   return `${program.fileOf(register)} ${places.join(" ")}`;
@@ -78,8 +84,11 @@ export class Planter {
       const lastWriter = new Map<number, number>();
       const issue = [0];
       for (let index = start; index < end; index++) {
-        if (program.writeScoreboard[index] >= 0 || program.readScoreboard[index] >= 0) this.#scoreboarded.add(program.facts[index].opcode);
-        const near = registersOf(program.reads, index).filter((register) => index - (lastWriter.get(register) ?? -FAR) < NEARBY);
+        if (program.writeScoreboard[index] >= 0 || program.readScoreboard[index] >= 0)
+          this.#scoreboarded.add(program.facts[index].opcode);
+        const near = registersOf(program.reads, index).filter(
+          (register) => index - (lastWriter.get(register) ?? -FAR) < NEARBY,
+        );
         const fromLast = near.filter((register) => lastWriter.get(register) === index - 1);
         for (const register of near) {
           const producer = lastWriter.get(register) as number;
@@ -88,7 +97,11 @@ export class Planter {
           const name = pairName(program, producer, index, register);
           const seen = this.#distances.get(name) ?? { least: distance, stalls: 0 };
           if (distance < seen.least) Object.assign(seen, { least: distance, stalls: 0 });
-          const telling = producer === index - 1 && fromLast.length === 1 && distance >= TELLING_STALL && program.waitMask[index] === 0;
+          const telling =
+            producer === index - 1 &&
+            fromLast.length === 1 &&
+            distance >= TELLING_STALL &&
+            program.waitMask[index] === 0;
           if (telling && distance === seen.least) seen.stalls++;
           this.#distances.set(name, seen);
         }
@@ -103,7 +116,9 @@ export class Planter {
   attempt(program: CodeProgram, kind: Kind): Plant | undefined {
     const producer = this.#random() % program.count;
     if (!program.graph.blocks[program.graph.blockOf[producer]]?.reachable) return undefined;
-    return kind === "shortened stall" ? this.#shorten(program, producer) : this.#drop(program, producer, kind);
+    return kind === "shortened stall"
+      ? this.#shorten(program, producer)
+      : this.#drop(program, producer, kind);
   }
 
   #pick<Item>(items: readonly Item[]): Item | undefined {
@@ -113,7 +128,11 @@ export class Planter {
   #shorten(program: CodeProgram, producer: number): Plant | undefined {
     const register = this.#pick(registersOf(program.writes, producer));
     if (register === undefined || this.#scoreboarded.has(program.facts[producer].opcode)) return undefined;
-    const path = randomPath(program, producer, register, { toReader: true, longest: NEARBY, random: this.#random });
+    const path = randomPath(program, producer, register, {
+      toReader: true,
+      longest: NEARBY,
+      random: this.#random,
+    });
     if (!path?.reads) return undefined;
     const between = path.steps.slice(0, -1);
     const consumer = path.steps[between.length];
@@ -123,7 +142,8 @@ export class Planter {
     if (!seen || seen.stalls < STALLS_SEEN || !(shortest < seen.least)) return undefined;
 
     // Half of them lack just one cycle.
-    const wanted = this.#random() % 2 ? seen.least - 1 : shortest + (this.#random() % (seen.least - shortest));
+    const wanted =
+      this.#random() % 2 ? seen.least - 1 : shortest + (this.#random() % (seen.least - shortest));
     let excess = cycles.reduce((sum, own) => sum + own, 0) - wanted;
     const edits = between.map((index, at): Edit => {
       const cut = Math.max(0, Math.min(excess, cycles[at] - 1));
@@ -132,7 +152,15 @@ export class Planter {
     });
     const records = () => edited(program, edits);
     const change = `${wanted} cycles for ${program.nameOf(register)}, of at least ${seen.least}`;
-    return { kind: "shortened stall", route: path.route, records, producer, consumer, doubtful: false, change };
+    return {
+      kind: "shortened stall",
+      route: path.route,
+      records,
+      producer,
+      consumer,
+      doubtful: false,
+      change,
+    };
   }
 
   #drop(program: CodeProgram, producer: number, kind: Kind): Plant | undefined {
@@ -142,9 +170,15 @@ export class Planter {
     const isResult = field === "writeScoreboard";
     const candidates = registersOf(isResult ? program.writes : program.reads, producer);
     // Predicates and uniform registers are read at issue.
-    const register = this.#pick(candidates.filter((candidate) => isResult || program.fileOf(candidate) === "R"));
+    const register = this.#pick(
+      candidates.filter((candidate) => isResult || program.fileOf(candidate) === "R"),
+    );
     if (register === undefined) return undefined;
-    const path = randomPath(program, producer, register, { toReader: isResult, longest: FAR, random: this.#random });
+    const path = randomPath(program, producer, register, {
+      toReader: isResult,
+      longest: FAR,
+      random: this.#random,
+    });
     const waiters = path?.steps.slice(1).filter((index) => (program.waitMask[index] >> scoreboard) & 1) ?? [];
     if (!path || waiters.length === 0) return undefined;
 
@@ -159,7 +193,15 @@ export class Planter {
     if (!isResult && other >= 0 && remaining.slice(1).some((mask) => (mask >> other) & 1)) return undefined;
     const consumer = path.steps[path.steps.length - 1];
     const change = `scoreboard ${scoreboard} for ${program.nameOf(register)}`;
-    return { kind, route: path.route, records, producer, consumer, doubtful: this.#mayBeCovered(program, path, remaining), change };
+    return {
+      kind,
+      route: path.route,
+      records,
+      producer,
+      consumer,
+      doubtful: this.#mayBeCovered(program, path, remaining),
+      change,
+    };
   }
 
   /** Whether a wait is left for anything issued later, or the overwriter may queue behind the producer. */

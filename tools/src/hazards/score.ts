@@ -62,8 +62,11 @@ export class Score {
         this.findings.set(kind, (this.findings.get(kind) ?? 0) + 1);
         if (severity !== "error") continue;
         this.errors++;
-        const lines = () => [producer ?? offset, offset].map((at) => lineOf(program, program.indexAt(at) ?? 0));
-        this.#example(`${kind} ${message.split(" ")[0]}`, () => [`  ${label} ${kernel.name}: ${message}`, ...lines()].join("\n"));
+        const lines = () =>
+          [producer ?? offset, offset].map((at) => lineOf(program, program.indexAt(at) ?? 0));
+        this.#example(`${kind} ${message.split(" ")[0]}`, () =>
+          [`  ${label} ${kernel.name}: ${message}`, ...lines()].join("\n"),
+        );
       }
       if (!findings.some(({ severity }) => severity === "error")) keep(subject);
     }
@@ -103,6 +106,8 @@ export class Score {
     this.plants.set(key, { planted: tally.planted + 1, caught: tally.caught + Number(caught) });
     if (caught || plant.doubtful) return;
     const lines = () => [plant.producer, plant.consumer].map((index) => lineOf(planted, index));
-    this.#example(`missed ${plant.kind}`, () => [`  ${label} ${kernel.name}: missed a ${key}: ${plant.change}`, ...lines()].join("\n"));
+    this.#example(`missed ${plant.kind}`, () =>
+      [`  ${label} ${kernel.name}: missed a ${key}: ${plant.change}`, ...lines()].join("\n"),
+    );
   }
 }

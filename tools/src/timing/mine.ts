@@ -21,7 +21,7 @@ const USAGE = `Mines the plugins' timing tables from our kernels, cuRAND, cuBLAS
 
 const PROBE_SEED = 1;
 const PROBE_KERNELS = 120;
-const GAPS_SHOWN = 8;
+const GAPS_SHOWN = 10;
 
 function ownCubins(corpus: string, target: string): string[] {
   // The a and f forms of a chip add instructions that no probe uses.
@@ -32,7 +32,10 @@ function ownCubins(corpus: string, target: string): string[] {
   if (!FAMILY_TARGETS.includes(target)) return probes;
   const kernels = readdirSync(KERNELS).map((file) => basename(file, ".cu"));
   const variants = ["", ".rdc", ".G"] as const;
-  return [...probes, ...kernels.flatMap((kernel) => variants.map((variant) => compiled(toolkits[0], kernel, target, variant)))];
+  return [
+    ...probes,
+    ...kernels.flatMap((kernel) => variants.map((variant) => compiled(toolkits[0], kernel, target, variant))),
+  ];
 }
 
 async function sourceOf(corpus: string, job: Job, verifier: Verifier, every: number): Promise<MiningSource> {
@@ -44,7 +47,7 @@ async function sourceOf(corpus: string, job: Job, verifier: Verifier, every: num
     return codeSections(cubin)
       .filter((_, index) => keep(index))
       .map(({ name, code, section }) => ({
-        name: `${basename(path)} ${name}`,
+        name: `${basename(path)} #${section.index} ${name.slice(0, 40)}`,
         records: codec.frame.unpack(code),
         hints: hints.get(section.index),
       }));
@@ -61,7 +64,8 @@ async function sourceOf(corpus: string, job: Job, verifier: Verifier, every: num
     codec,
     verifier,
     *programs() {
-      for (const { name, records, hints } of kernels) yield { name, program: new CodeProgram(codec, records, hints) };
+      for (const { name, records, hints } of kernels)
+        yield { name, program: new CodeProgram(codec, records, hints) };
     },
   };
 }
@@ -83,12 +87,14 @@ await runTool(async () => {
   const tables = new Map<string, { job: Job; verifier: Verifier }[]>();
   for (const job of JOBS) {
     const verifier = await job.plugin.loadVerifier?.(job.architecture.name);
-    if (verifier) tables.set(verifier.table.name, [...(tables.get(verifier.table.name) ?? []), { job, verifier }]);
+    if (verifier)
+      tables.set(verifier.table.name, [...(tables.get(verifier.table.name) ?? []), { job, verifier }]);
   }
 
   for (const name of positionals.length > 0 ? positionals : tables.keys()) {
     const members = tables.get(name);
-    if (!members) throw new SetupError(`There is no table ${name}. There are ${[...tables.keys()].join(", ")}.`);
+    if (!members)
+      throw new SetupError(`There is no table ${name}. There are ${[...tables.keys()].join(", ")}.`);
     const sources: MiningSource[] = [];
     for (const { job, verifier } of members) sources.push(await sourceOf(corpus, job, verifier, every));
     const { table, unexplained } = mineTiming(name, sources);
@@ -98,7 +104,9 @@ await runTool(async () => {
     if (!values.check) writeFileSync(path, text);
     const instructions = Object.values(table.minedFrom).reduce((sum, count) => sum + count, 0);
     const figures = Object.keys(table.latencies).length;
-    console.log(`${name}: ${instructions} instructions, ${figures} figures, ${unexplained.length} unexplained, ${same ? "unchanged" : "changed"}`);
+    console.log(
+      `${name}: ${instructions} instructions, ${figures} figures, ${unexplained.length} unexplained, ${same ? "unchanged" : "changed"}`,
+    );
     for (const gap of unexplained.slice(0, GAPS_SHOWN)) console.log(`  ${gap}`);
     if (values.check && !same) process.exitCode = 1;
   }

@@ -59,12 +59,16 @@ class ProbeKernel {
       this.#unused.delete(name);
       return name;
     });
-    const guard = burst === undefined && !operation.includes("sync") && this.#chance(12) ? `@${this.#earlier("p")} ` : "";
+    const guard =
+      burst === undefined && !operation.includes("sync") && this.#chance(12) ? `@${this.#earlier("p")} ` : "";
     const text = filled.replace(/\$([RDHP])/g, (_, letter: string) => {
       const kind = kindOf(letter.toLowerCase());
       const name = `%${kind}${this.#made[kind]++}`;
       // A guarded result needs a value for when the guard is false.
-      if (guard) this.#lines.push(`mov.${kind === "p" ? "pred" : STORES[kind]} ${name}, %${kind}${this.#made[kind] - 2};`);
+      if (guard)
+        this.#lines.push(
+          `mov.${kind === "p" ? "pred" : STORES[kind]} ${name}, %${kind}${this.#made[kind] - 2};`,
+        );
       made.push(name);
       return name;
     });
@@ -92,10 +96,13 @@ class ProbeKernel {
     for (let step = 0; step < STEPS; step++) {
       if (bursts && this.#chance(12)) this.#burst(operations);
       this.#step(scalar && this.#chance(85) ? operations.scalar : operations.all);
-      if (this.#latest[1] === "p" && this.#chance(25)) this.#lines.push(`@${this.#latest} bra ${this.#chance(50) ? "done" : "again"};`);
+      if (this.#latest[1] === "p" && this.#chance(25))
+        this.#lines.push(`@${this.#latest} bra ${this.#chance(50) ? "done" : "again"};`);
     }
     const sinks = [...this.#unused].map((value, at) =>
-      value[1] === "p" ? `@${value} st.global.b32 [out+${at * 8}], %r0;` : `st.global.${STORES[value[1] as "r"]} [out+${at * 8}], ${value};`,
+      value[1] === "p"
+        ? `@${value} st.global.b32 [out+${at * 8}], %r0;`
+        : `st.global.${STORES[value[1] as "r"]} [out+${at * 8}], ${value};`,
     );
     return `.visible .entry ${name}(.param .b64 p0, .param .b64 p1, .param .b32 p2, .param .b32 p3) {
 ${KINDS.map((kind) => `.reg .${kind === "p" ? "pred" : STORES[kind]} %${kind}<${this.#made[kind]}>;`).join(" ")}

@@ -141,7 +141,11 @@ const LATER: Readonly<Record<number, readonly string[]>> = {
     "fma.rn.(bf16x2|relu.f16x2) $R, $r, $r, $r",
   ],
   89: ["cvt.rn.satfinite.e4m3x2.f32 $H, $r, $r", "cvt.rn.f16x2.e4m3x2 $R, $h"],
-  90: ["(add|min|max).s16x2 $R, $r, $r", "elect.sync $R|$P, -1", `stmatrix.sync.aligned.m8n8.x2.shared.b16 [$s], ${R2}`],
+  90: [
+    "(add|min|max).s16x2 $R, $r, $r",
+    "elect.sync $R|$P, -1",
+    `stmatrix.sync.aligned.m8n8.x2.shared.b16 [$s], ${R2}`,
+  ],
   100: ["(add|mul).rn.f32x2 $D, $d, $d", "fma.rn.f32x2 $D, $d, $d, $d", "max.f32 $R, $r, $r, $r"],
 };
 
@@ -154,7 +158,9 @@ export interface Operations {
 }
 
 export function operationsOf(sm: number): Operations {
-  const later = Object.entries(LATER).flatMap(([first, operations]) => (sm >= Number(first) ? operations : []));
+  const later = Object.entries(LATER).flatMap(([first, operations]) =>
+    sm >= Number(first) ? operations : [],
+  );
   const common = [...INTEGER, ...PREDICATES, ...FLOATING, ...MEMORY, ...later];
   return {
     all: [...common, ...common, ...RARE],

@@ -22,7 +22,7 @@ export async function verifierOf(target: string): Promise<Verifier> {
     resizesRegisters: /^USETMAXREG/,
     copyGroups: { copy: /^LDGSTS/, commit: /^LDGDEPBAR/, handOver: /^ARRIVES/, load: /^LDSM?\b/ },
     rules: target.startsWith("sm_90") ? [warpgroupRule] : [],
-    banks: { count: 2, freeReads: 2 },
+    banks: { count: 2, freeReads: 2, reuseEntries: 1 },
     scoreboardDelay: 2,
     longestLatency: 32,
     cycles: ({ stall }) => stall || 32,

@@ -14,14 +14,16 @@ export function pipesOf(target: string): Pipe[] {
     { name: "dmma", match: /^DMMA/, roles: { 3: "addend" }, collects: true, ...doubles },
   ];
   return [
-    { name: "alu", match: /^(IADD3|LOP3|SHF|LEA|[IF]SETP|FSET|F?SEL|MOV|PRMT|[IF]MNMX|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?|F2FP|I2FP|F2IP|VIMNMX3?|VIADDMNMX)\b/ },
+    { name: "alu", match: /^(IADD3|LOP3|SHF|LEA|[IF]SETP|FSET|F?SEL|MOV|PRMT|[IF]MNMX|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?|F2FP|I2FP|F2IP|VIMNMX3?|VIADDMNMX|CS2R\.32)\b/ },
     { name: "vote", match: /^VOTE\b/ },
     { name: "counter", match: /^(CS2R|LEPC|RPCMOV)\b/ },
     { name: "wide", match: /^IMAD\S*\.WIDE/, roles: { 0: "result", 3: "addend" }, halves: true },
     { name: "high", match: /^IMAD\S*\.HI/, roles: { 3: "addend" }, halves: true },
     { name: "fma", match: /^(FFMA|FMUL|FADD|IMAD|IDP|FSWZADD|VIADD)\b/ },
     { name: "tensorHalf", match: /^HFMA2\.MMA/ },
-    { name: "half", match: /^(HADD2|HMUL2|HFMA2|HSETP?2|HMNMX2|VHMNMX)\b/ },
+    { name: "halfCompare", match: /^HSETP2\b/ },
+    { name: "halfToFloat", match: /^HADD2\.F32/ },
+    { name: "half", match: /^(HADD2|HMUL2|HFMA2|HSET2|HMNMX2|VHMNMX)\b/ },
     { name: "double", match: /^(DADD|DMUL|DFMA|DSETP)\b/, ...doubles },
     ...matrixPipes,
     { name: "shared", match: /^(LDS|STS|ATOMS|LDSM|STSM)\b/, variable: true, port: "memory" },

@@ -14,8 +14,13 @@ function generalRegisters({ start, register }: RegisterUses, index: number): Set
   return new Set(register.subarray(start[index], start[index + 1]).filter((one) => one < GENERAL_REGISTERS));
 }
 
-function firstAmong({ start, register }: RegisterUses, index: number, wanted: Set<number>): number | undefined {
-  for (let use = start[index]; use < start[index + 1]; use++) if (wanted.has(register[use])) return register[use];
+function firstAmong(
+  { start, register }: RegisterUses,
+  index: number,
+  wanted: Set<number>,
+): number | undefined {
+  for (let use = start[index]; use < start[index + 1]; use++)
+    if (wanted.has(register[use])) return register[use];
   return undefined;
 }
 
@@ -27,7 +32,9 @@ function follow(program: Program, producer: number, report: (hazard: Hazard) => 
   const held = new Set([...results, ...generalRegisters(reads, producer)]);
   const entered = new Set<number>();
   /** `closed` counts the groups that have ended since, the producer's own included. */
-  const open = [{ block: blockOf[producer], from: producer + 1, closed: Number(closesGroup(program, producer)) }];
+  const open = [
+    { block: blockOf[producer], from: producer + 1, closed: Number(closesGroup(program, producer)) },
+  ];
 
   paths: for (let step = open.pop(); step; step = open.pop()) {
     let { closed } = step;
@@ -36,7 +43,12 @@ function follow(program: Program, producer: number, report: (hazard: Hazard) => 
       if (isMatrix(program, index)) {
         // They run in order, so a later one that holds all the same registers answers for this one too.
         const takesOver = program.guard[index] === -1 && held.size === results.size;
-        if (takesOver && facts[index].name === facts[producer].name && program.value(index, 0) === program.value(producer, 0)) continue paths;
+        if (
+          takesOver &&
+          facts[index].name === facts[producer].name &&
+          program.value(index, 0) === program.value(producer, 0)
+        )
+          continue paths;
         if (closesGroup(program, index)) closed = Math.min(closed + 1, MOST_GROUPS);
         continue;
       }
@@ -49,7 +61,10 @@ function follow(program: Program, producer: number, report: (hazard: Hazard) => 
         index,
         producer,
         message: `${named(program, index)} ${read === undefined ? "overwrites" : "reads"} ${program.nameOf(register)} while ${named(program, producer)} may still be ${results.has(register) ? "writing" : "reading"} it`,
-        hint: closed === 0 ? "end its group with gsb0, and put WARPGROUP.DEPBAR.LE gsb0, 0x0 after that" : `put WARPGROUP.DEPBAR.LE gsb0, 0x${closed - 1} before it`,
+        hint:
+          closed === 0
+            ? "end its group with gsb0, and put WARPGROUP.DEPBAR.LE gsb0, 0x0 after that"
+            : `put WARPGROUP.DEPBAR.LE gsb0, 0x${closed - 1} before it`,
       });
     }
     for (const { to } of blocks[step.block].successors) {
@@ -72,7 +87,13 @@ export const warpgroupRule: Rule = (program, report) => {
       if (arrived) continue;
       arrived = true;
       const message = `${named(program, index)} has no WARPGROUP.ARRIVE before it, so earlier writes of its registers may not be seen`;
-      report({ severity: "warning", rule: RULE, index, message, hint: "put WARPGROUP.ARRIVE after the last such write" });
+      report({
+        severity: "warning",
+        rule: RULE,
+        index,
+        message,
+        hint: "put WARPGROUP.ARRIVE after the last such write",
+      });
     }
   }
 };

@@ -20,7 +20,7 @@ export async function verifierOf(target: string): Promise<Verifier> {
     resizesRegisters: /^USETMAXREG/,
     copyGroups: { copy: /^LDGSTS/, commit: /^LDGDEPBAR/, handOver: /^ARRIVES/, load: /^LDSM?\b/ },
     rules: [],
-    banks: { count: 2, freeReads: 2 },
+    banks: { count: 2, freeReads: 2, reuseEntries: 1 },
     scoreboardDelay: 2,
     longestLatency: 32,
     cycles: ({ stall }) => stall || 32,

@@ -1,5 +1,11 @@
 import type { Pipe } from "@warpsmith/core";
 
+/** From sm_120 some integer work has 64-bit forms, and some goes to whichever of two pipes is free. */
+const SPLIT_ALU: readonly Pipe[] = [
+  { name: "alu64", match: /^(IADD|MOV|SEL|ISETP|IMNMX)\S*\.[SU]?64\b/ },
+  { name: "either", match: /^(IADD|VIADD|MOV|F?SEL|[IF]SETP|FSET|FMNMX|V?IMNMX)\b/ },
+];
+
 export function pipesOf(target: string): Pipe[] {
   // Chips with few double-precision units share them, so that their latency varies. Code for a chip with
   // many must be right on its smaller successors too.
@@ -14,7 +20,8 @@ export function pipesOf(target: string): Pipe[] {
     { name: "dmma", match: /^DMMA/, roles: { 3: "addend" }, collects: true, ...doubles },
   ];
   return [
-    { name: "alu", match: /^(IADD3|LOP3|SHF|LEA|[IF]SETP|FSET|F?SEL|MOV|PRMT|[IF]MNMX|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?|F2FP|I2FP|F2IP|VIMNMX3?|VIADDMNMX|IADD|FMNMX3)\b/ },
+    ...(target.startsWith("sm_12") ? SPLIT_ALU : []),
+    { name: "alu", match: /^(IADD3|LOP3|SHF|LEA|[IF]SETP|FSET|F?SEL|MOV|PRMT|[IF]MNMX|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?|F2FP|I2FP|F2IP|VIMNMX3?|VIADDMNMX|IADD|FMNMX3|CS2R\.32)\b/ },
     { name: "vote", match: /^VOTE\b/ },
     { name: "counter", match: /^(CS2R|LEPC|RPCMOV)\b/ },
     { name: "wide", match: /^IMAD\S*\.WIDE/, roles: { 0: "result", 3: "addend" }, halves: true },
@@ -22,7 +29,9 @@ export function pipesOf(target: string): Pipe[] {
     { name: "fma", match: /^(FFMA|FMUL|FADD|IMAD|IDP|FSWZADD|VIADD)\b/ },
     { name: "packed", match: /^(FFMA2|FMUL2|FADD2)\b/ },
     { name: "tensorHalf", match: /^HFMA2\.MMA/ },
-    { name: "half", match: /^(HADD2|HMUL2|HFMA2|HSETP?2|HMNMX2|VHMNMX)\b/ },
+    { name: "halfCompare", match: /^HSETP2\b/ },
+    { name: "halfToFloat", match: /^HADD2\.F32/ },
+    { name: "half", match: /^(HADD2|HMUL2|HFMA2|HSET2|HMNMX2|VHMNMX)\b/ },
     { name: "double", match: /^(DADD|DMUL|DFMA|DSETP)\b/, ...doubles },
     ...matrixPipes,
     { name: "shared", match: /^(LDS|STS|ATOMS|LDSM|STSM)\b/, variable: true, port: "memory" },

@@ -18,7 +18,7 @@ export async function verifierOf(target: string): Promise<Verifier> {
     orders: ORDERS,
     stores: /^(ST[GSL]?|REDG?|SUST)\b/,
     rules: [],
-    banks: { count: 4, freeReads: 1 },
+    banks: { count: 4, freeReads: 1, reuseEntries: 2 },
     scoreboardDelay: 2,
     longestLatency: 15,
     cycles: ({ stall, yield: yields }) =>

@@ -14,7 +14,7 @@ export async function verifierOf(target: string): Promise<Verifier> {
     orders: ORDERS,
     stores: /^(ST[GSL]?|REDG?|SUST)\b/,
     rules: [],
-    banks: { count: 2, freeReads: 2 },
+    banks: { count: 2, freeReads: 2, reuseEntries: 1 },
     scoreboardDelay: 2,
     longestLatency: 32,
     cycles: ({ stall }) => stall || 32,

@@ -9,7 +9,8 @@ import { type Orders, ordersOf } from "./pending-uses.ts";
 import { checkControlCodes } from "./rules/control-codes.ts";
 import { checkCopyGroups } from "./rules/copy-groups.ts";
 import { adviseStalls } from "./rules/needless-stalls.ts";
-import { checkOperandCache } from "./rules/operand-cache.ts";
+import { adviseBanks } from "./rules/banks.ts";
+import { checkReuse } from "./rules/stale-reuse.ts";
 import { checkInitialisation, checkRegisterCount } from "./rules/registers.ts";
 import { adviseWaits, checkScoreboardDelay, checkScoreboards } from "./rules/scoreboards.ts";
 import { checkStalls, UNCHECKED } from "./rules/stalls.ts";
@@ -57,10 +58,18 @@ function reportGaps(program: Program, hazards: Hazards): number {
   for (const { start, end, successors } of program.graph.blocks) {
     for (let index = start; index < end; index++) {
       if (program.facts[index].known || unknown++ > 0) continue;
-      gap(index, `the tables lack ${named(program, index)}, so its registers are unknown`, "extend the tables with `warpsmith learn`");
+      gap(
+        index,
+        `the tables lack ${named(program, index)}, so its registers are unknown`,
+        "extend the tables with `warpsmith learn`",
+      );
     }
     if (!successors.some(({ kind }) => kind === "unknown")) continue;
-    gap(end - 1, `the targets of ${named(program, end - 1)} are unknown`, "list them in the kernel's table of indirect branches");
+    gap(
+      end - 1,
+      `the targets of ${named(program, end - 1)} are unknown`,
+      "list them in the kernel's table of indirect branches",
+    );
   }
   return unknown;
 }
@@ -74,7 +83,10 @@ export class Checker {
   constructor(codec: Codec, verifier: Verifier) {
     this.timing = new Timing(codec, verifier);
     this.#latencies = new Latencies(this.timing);
-    this.#orders = ordersOf(verifier, verifier.orders.filter(({ name }) => name in verifier.table.orders));
+    this.#orders = ordersOf(
+      verifier,
+      verifier.orders.filter(({ name }) => name in verifier.table.orders),
+    );
   }
 
   /** `program` must come from this checker's codec. */
@@ -88,12 +100,13 @@ export class Checker {
     checkScoreboards(timed, waits, this.#orders, hazards);
     checkScoreboardDelay(timed, hazards);
     checkControlCodes(timed, hazards);
-    checkOperandCache(timed, hazards);
+    checkReuse(timed, hazards);
     if (copyGroups) checkCopyGroups(timed, waits, copyGroups, hazards);
     for (const rule of rules) rule(program, hazards.add);
     if (kernel.entry) checkInitialisation(program, hazards);
     if (kernel.entry && kernel.registers) checkRegisterCount(timed, kernel.registers, hazards);
     if (notesPerRule > 0) {
+      adviseBanks(timed, hazards);
       adviseWaits(timed, waits, kernel.entry ?? false, hazards);
       adviseStalls(timed, this.#latencies, hazards);
     }
@@ -108,7 +121,15 @@ export class Checker {
 }
 
 /** The findings for every function of a cubin. */
-export function checkCubin(cubin: Cubin, codec: Codec, verifier: Verifier, options?: CheckOptions): Finding[] {
+export function checkCubin(
+  cubin: Cubin,
+  codec: Codec,
+  verifier: Verifier,
+  options?: CheckOptions,
+): Finding[] {
   const checker = new Checker(codec, verifier);
-  return Array.from(programsOf(codec, cubin), ({ kernel, program }) => checker.check(program, kernel, options).findings).flat();
+  return Array.from(
+    programsOf(codec, cubin),
+    ({ kernel, program }) => checker.check(program, kernel, options).findings,
+  ).flat();
 }

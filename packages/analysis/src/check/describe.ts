@@ -17,9 +17,15 @@ export function describeEvidence({ codec, verifier }: Timing): { borrowed: boole
   const lenders = others.map(([name]) => name).join(", ");
   const amount = `${own.toLocaleString("en")} instructions of its own`;
   if (own < OWN_EVIDENCE && others.length > 0) {
-    return { borrowed: true, text: `${target} borrows its timing from ${lenders}: ${own > 0 ? `only ${amount} were` : "no code of its own was"} mined` };
+    return {
+      borrowed: true,
+      text: `${target} borrows its timing from ${lenders}: ${own > 0 ? `only ${amount} were` : "no code of its own was"} mined`,
+    };
   }
-  return { borrowed: false, text: `the timing of ${target} was mined from ${amount}${lenders && `, with code for ${lenders}`}` };
+  return {
+    borrowed: false,
+    text: `the timing of ${target} was mined from ${amount}${lenders && `, with code for ${lenders}`}`,
+  };
 }
 
 /** The firm figures after one port, as "4 to alu, branch; 5 to fma". */
@@ -27,7 +33,8 @@ function readersOf({ verifier }: Timing, file: string, port: string): string {
   const prefix = `raw ${file} ${port} `;
   const byCycles: string[][] = [];
   for (const [key, figure] of Object.entries(verifier.table.latencies)) {
-    if (key.startsWith(prefix) && isFirm(figure)) byCycles[figure[0]] = [...(byCycles[figure[0]] ?? []), key.slice(prefix.length)];
+    if (key.startsWith(prefix) && isFirm(figure))
+      byCycles[figure[0]] = [...(byCycles[figure[0]] ?? []), key.slice(prefix.length)];
   }
   return byCycles.flatMap((readers, cycles) => `${cycles} to ${readers.join(", ")}`).join("; ");
 }
@@ -39,7 +46,11 @@ export function describeTiming(timing: Timing, record: Uint32Array): string[] {
   const { timing: own, fixed, late } = timed.spellings[0];
   if (!own) return [];
   const { pipe, minimumStall, mined } = own;
-  const kinds = [fixed && "fixed latency", pipe.variable && "variable latency", pipe.asynchronous && "asynchronous"];
+  const kinds = [
+    fixed && "fixed latency",
+    pipe.variable && "variable latency",
+    pipe.asynchronous && "asynchronous",
+  ];
   const kind = kinds.filter(Boolean).join(" on some chips and ");
   const lines = new Set([`class ${pipe.name}, ${kind}${mined ? "" : " (never seen in compiler output)"}`]);
   const { reads, writes } = program;
@@ -47,7 +58,8 @@ export function describeTiming(timing: Timing, record: Uint32Array): string[] {
   for (let use = 0; use < writes.start[1]; use++) {
     const file = program.fileOf(writes.register[use]);
     const port = timed.ports.names[timed.portOf(0, writes, use)];
-    const cycles = readersOf(timing, file, port) || `no mined figure; ${timing.longest("raw", file, port)} are enough`;
+    const cycles =
+      readersOf(timing, file, port) || `no mined figure; ${timing.longest("raw", file, port)} are enough`;
     const needs = [
       pipe.variable && "needs a write scoreboard",
       pipe.asynchronous && "needs a wait for its group",
@@ -56,13 +68,20 @@ export function describeTiming(timing: Timing, record: Uint32Array): string[] {
     const text = needs.filter(Boolean).join("; ");
     written.set(text, [...(written.get(text) ?? []), program.nameOf(writes.register[use])]);
   }
-  const span = (names: string[]): string => (names.length > 4 ? `${names[0]} to ${names.at(-1)}` : names.join(", "));
+  const span = (names: string[]): string =>
+    names.length > 4 ? `${names[0]} to ${names.at(-1)}` : names.join(", ");
   for (const [text, names] of written) lines.add(`${span(names)}: ${text}`);
-  const readLate = [...reads.register.subarray(0, reads.start[1])].filter((_, use) => late[reads.operand[use]]);
-  if (readLate.length > 0) lines.add(`${span(readLate.map((register) => program.nameOf(register)))}: read late, so wait before overwriting`);
+  const readLate = [...reads.register.subarray(0, reads.start[1])].filter(
+    (_, use) => late[reads.operand[use]],
+  );
+  if (readLate.length > 0)
+    lines.add(
+      `${span(readLate.map((register) => program.nameOf(register)))}: read late, so wait before overwriting`,
+    );
   for (const stage of ["results", "sources"] as const) {
     const later = timing.verifier.pipes.filter((other) => timing.inOrder(stage, pipe, other));
-    if (later.length > 0) lines.add(`its ${stage} are covered by a wait for a later ${later.map(({ name }) => name).join(", ")}`);
+    if (later.length > 0)
+      lines.add(`its ${stage} are covered by a wait for a later ${later.map(({ name }) => name).join(", ")}`);
   }
   if (minimumStall > 1) lines.add(`it stalls at least ${plural(minimumStall, "cycle")}`);
   return [...lines, describeEvidence(timing).text];

@@ -22,8 +22,18 @@ export class Latencies {
   readonly #timing: Timing;
   readonly #byCell = new Map<number, Latency>();
 
+  /** By cell, one more than its safe cycles, or 0. */
+  readonly #safe = new Uint8Array(DEPENDENCES.length << 19);
+
   constructor(timing: Timing) {
     this.#timing = timing;
+  }
+
+  /** Most pairs are far enough apart, and this says so without a look-up. */
+  isSafe(pair: FixedPair): boolean {
+    const cell = cellOf(pair);
+    if (this.#safe[cell] === 0) this.#safe[cell] = this.of(pair).safe + 1;
+    return pair.distance + 1 >= this.#safe[cell];
   }
 
   of(pair: FixedPair): Latency {

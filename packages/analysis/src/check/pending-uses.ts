@@ -223,7 +223,15 @@ export class PendingUses {
     const { index, pipe, condition, caller, lax } = state;
     const behind = state.behind.slice();
     behind[scoreboard]++;
-    return { index, pipe, behind, scoreboards: state.scoreboards | (1 << scoreboard), condition, caller, lax };
+    return {
+      index,
+      pipe,
+      behind,
+      scoreboards: state.scoreboards | (1 << scoreboard),
+      condition,
+      caller,
+      lax,
+    };
   }
 
   #leave({ successors, calls }: Block, state: Pending): void {

@@ -55,7 +55,8 @@ export class Ports {
       return [0, 1].map((part) => this.#number(timing?.port(named, part) ?? "unknown"));
     });
     const late = operands.map(
-      ({ origin, file }) => origin !== "guard" && timing !== undefined && this.#timing.readsLate(timing, file),
+      ({ origin, file }) =>
+        origin !== "guard" && timing !== undefined && this.#timing.readsLate(timing, file),
     );
     const fixed = timing?.fixed ?? true;
     const horizons = operands.flatMap(({ file, read, written, origin }, operand) =>
@@ -118,6 +119,8 @@ export class TimedProgram {
   /** From its issue to that of the next instruction, at least. */
   readonly cycles: Uint8Array;
   readonly condition: Int16Array;
+  /** The reuse flags that take effect. */
+  readonly reuse: Uint8Array;
   readonly readSieve: Int32Array;
   readonly writeSieve: Int32Array;
 
@@ -128,12 +131,15 @@ export class TimedProgram {
     this.ports = Ports.of(timing);
     this.cycles = new Uint8Array(count);
     this.condition = new Int16Array(count);
+    this.reuse = program.reuse.slice();
+    const { yieldHidesReuse } = timing.codec.target.control;
     const spellings = new Array<TimedSpelling>(count);
     for (let index = 0; index < count; index++) {
       const spelling = this.ports.spellingAt(program, index);
       // Of an instruction that belongs to no pipe, its own scoreboard is all that is known.
       const guessed = spelling.pipe === timing.verifier.pipes.length && program.writeScoreboard[index] >= 0;
       spellings[index] = guessed ? { ...spelling, variable: true, fixed: false } : spelling;
+      if (yieldHidesReuse && yields[index]) this.reuse[index] = 0;
       this.cycles[index] = timing.cyclesByCode[stall[index] * 2 + yields[index]];
       this.condition[index] = guard[index] < 0 ? NO_CONDITION : guard[index] * 2 + guardNegated[index];
     }

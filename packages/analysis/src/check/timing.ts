@@ -70,6 +70,11 @@ export class InstructionTiming {
     this.places = placesOf(variant);
   }
 
+  /** The reuse slot of a field, or -1, also for a register that is not named. */
+  slotOf(field: number): number {
+    return field >= 0 && field < this.reuseSlots.length ? this.reuseSlots[field] : -1;
+  }
+
   /**
    * The class that an operand's latencies go by. `field` is its index in the variant, GUARD, or any
    * larger number for a register that is not named. `part` counts the registers of a wide operand.
@@ -129,7 +134,9 @@ export class Timing {
 
   /** Whether no fixed time tells when the instruction has read its sources in this file. */
   readsLate({ pipe }: InstructionTiming, file: TimedFile): boolean {
-    return (pipe.variable ?? pipe.asynchronous ?? false) && (pipe.late ?? ["R"]).some((late) => late === file);
+    return (
+      (pipe.variable ?? pipe.asynchronous ?? false) && (pipe.late ?? ["R"]).some((late) => late === file)
+    );
   }
 
   /** Whether `later` passes this stage after `earlier` does, so that a wait for it covers both. */

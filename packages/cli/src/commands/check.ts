@@ -11,7 +11,8 @@ interface CheckOptions extends ProgramOptions {
   readonly notes?: boolean;
 }
 
-const counted = (count: number, noun: string): string => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+const counted = (count: number, noun: string): string =>
+  `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 class Totals {
   readonly findings = { error: 0, warning: 0, note: 0 };
@@ -38,7 +39,10 @@ class Totals {
 }
 
 function asText({ severity, rule, offset, message, hint }: Finding, selected: SelectedProgram): string {
-  const at = selected.placeOf?.(offset) ?? { section: selected.kernel?.section.name ?? (selected.name || "code"), offset };
+  const at = selected.placeOf?.(offset) ?? {
+    section: selected.kernel?.section.name ?? (selected.name || "code"),
+    offset,
+  };
   return `${formatDiagnostic({ severity, code: rule, message: `${message} [${rule}]`, hint, at }, selected.label)}\n`;
 }
 
@@ -65,18 +69,19 @@ export async function check(file: string, options: CheckOptions, context: Contex
   const totals = new Totals();
   const used = new Set<Checker>();
   let separator = "[\n";
-  const all: SelectedProgram[] = [];
-  await visitPrograms(file, options, context, (selected) => all.push(selected));
-  for (const selected of all) {
+  await visitPrograms(file, options, context, async (selected) => {
     const checker = await requireChecker(selected, context);
     used.add(checker);
-    const result = checker.check(selected.program(), selected.kernel ?? { name: selected.name }, { notesPerRule });
+    const result = checker.check(selected.program(), selected.kernel ?? { name: selected.name }, {
+      notesPerRule,
+    });
     totals.add(result);
-    if (result.findings.length === 0) continue;
-    if (options.json) print(separator + result.findings.map((finding) => asJson(finding, selected)).join(",\n"));
+    if (result.findings.length === 0) return;
+    if (options.json)
+      print(separator + result.findings.map((finding) => asJson(finding, selected)).join(",\n"));
     else print(result.findings.map((finding) => asText(finding, selected)).join(""));
     separator = ",\n";
-  }
+  });
   if (totals.kernels === 0) return;
   if (options.json) print(separator === "[\n" ? "[]\n" : "\n]\n");
   const say = options.json ? printError : print;

@@ -1,4 +1,11 @@
-import { cellName, cellOf, type FixedPair, FixedPairs, RAW, type TimedProgram } from "@warpsmith/analysis/check/internal";
+import {
+  cellName,
+  cellOf,
+  type FixedPair,
+  FixedPairs,
+  RAW,
+  type TimedProgram,
+} from "@warpsmith/analysis/check/internal";
 import type { Figure } from "@warpsmith/core";
 
 /** All pairs that share a figure. */
@@ -6,7 +13,10 @@ interface Cell {
   readonly name: string;
   readonly dependence: number;
   cycles: number;
-  cases: number;
+  /** By distance, how many pairs were seen. */
+  readonly cases: Uint32Array;
+  /** Where the fewest cycles were first seen. */
+  example: string;
   /** The fewest cycles between such instructions when they are independent, at most. */
   pace: number;
 }
@@ -19,6 +29,7 @@ interface Explanation {
 }
 
 const NEVER_SEEN = 255;
+const OUTLIER_RATIO = 1000;
 /** One stall reaches this far, and so does every latency but those of the pipes that collect their sources. */
 const USUAL_HORIZON = 16;
 
@@ -45,25 +56,42 @@ export class LatencyMiner {
   readonly #explanations = new Map<string, Explanation>();
   #kernel = 0;
 
-  findFewest(timed: TimedProgram): void {
+  findFewest(timed: TimedProgram, place: (pair: FixedPair) => string): void {
     const { program, spellings, cycles, readSieve, writeSieve } = timed;
     visitPairs(timed, (pair) => {
       const cell = this.#cellOf(pair, timed);
-      cell.cycles = Math.min(cell.cycles, pair.distance);
-      cell.cases++;
+      cell.cases[pair.distance]++;
+      if (pair.distance >= cell.cycles) return;
+      cell.cycles = pair.distance;
+      if (pair.dependence === RAW) cell.example = place(pair);
     });
 
     for (let index = 1; index < program.count; index++) {
       const before = index - 1;
       const { pipe } = spellings[before];
       this.#ownPaces[pipe] = Math.min(this.#ownPaces[pipe], cycles[before]);
-      const shared = (writeSieve[before] & (readSieve[index] | writeSieve[index])) | (readSieve[before] & writeSieve[index]);
+      const shared =
+        (writeSieve[before] & (readSieve[index] | writeSieve[index])) |
+        (readSieve[before] & writeSieve[index]);
       const both = (pipe << 8) | spellings[index].pipe;
       if (shared === 0) this.#paces[both] = Math.min(this.#paces[both], cycles[before]);
     }
   }
 
-  /** Only after `findFewest` has seen every program. */
+  /**
+   * Once `findFewest` has seen every program: a few pairs far below a figure that thousands keep to are
+   * on paths that never run, or show a gap in the model. They must not lower it, and are returned.
+   */
+  dropOutliers(): string[] {
+    return [...this.#cells.values()].flatMap((cell) => {
+      const { cases, cycles: fewest, dependence, name, example } = cell;
+      const isOutlier = (at: number): boolean => cases[at] * OUTLIER_RATIO < Math.max(...cases.subarray(at, at + 6));
+      while (dependence === RAW && (isOutlier(cell.cycles) || cases[cell.cycles] === 0)) cell.cycles++;
+      return cell.cycles === fewest ? [] : `${example}: ${fewest} cycles, where "${name}" has ${cell.cycles}`;
+    });
+  }
+
+  /** Only after `dropOutliers`. */
   findWitnesses(timed: TimedProgram): void {
     const { program, spellings, cycles } = timed;
     const { blockOf } = program.graph;
@@ -80,7 +108,8 @@ export class LatencyMiner {
       cell.pace = Math.max(cell.pace, pace(producer, consumer));
       // Before a wait, and between blocks, the compiler stalls for reasons that no pair shows.
       if (program.waitMask[consumer] !== 0 || blockOf[consumer - 1] !== blockOf[consumer]) return;
-      if (cycles[consumer - 1] > pace(consumer - 1, consumer)) tight.set(consumer, (tight.get(consumer) ?? new Set()).add(cell));
+      if (cycles[consumer - 1] > pace(consumer - 1, consumer))
+        tight.set(consumer, (tight.get(consumer) ?? new Set()).add(cell));
     });
 
     this.#kernel++;
@@ -104,13 +133,21 @@ export class LatencyMiner {
       if (explained || (first.dependence !== RAW && first.cycles <= first.pace)) continue;
       witnesses.set(first, kernels);
     }
-    return Array.from(this.#cells.values(), (cell) => [cell.name, [cell.cycles, witnesses.get(cell) ?? 0, cell.cases]]);
+    return Array.from(this.#cells.values(), (cell) => [
+      cell.name,
+      [cell.cycles, witnesses.get(cell) ?? 0, cell.cases.reduce((sum, count) => sum + count)],
+    ]);
   }
 
-  #cellOf(pair: FixedPair, { ports }: TimedProgram): Cell {
+  #cellOf(pair: FixedPair, { ports, timing }: TimedProgram): Cell {
     let cell = this.#cells.get(cellOf(pair));
     if (!cell) {
-      cell = { name: cellName(pair, ports), dependence: pair.dependence, cycles: pair.distance, cases: 0, pace: 0 };
+      cell = {
+        name: cellName(pair, ports),
+        dependence: pair.dependence,
+        cycles: NEVER_SEEN, cases: new Uint32Array(timing.verifier.longestLatency + USUAL_HORIZON), example: "",
+        pace: 0,
+      };
       this.#cells.set(cellOf(pair), cell);
     }
     return cell;

@@ -1,6 +1,6 @@
 import type { CodeProgram } from "@warpsmith/analysis";
 import { Timing } from "@warpsmith/analysis/check";
-import { Ports, TimedProgram } from "@warpsmith/analysis/check/internal";
+import { type FixedPair, Ports, TimedProgram } from "@warpsmith/analysis/check/internal";
 import type { Codec } from "@warpsmith/codec";
 import type { Figure, TimingTable, Verifier } from "@warpsmith/core";
 import { LatencyMiner } from "./latency-miner.ts";
@@ -16,9 +16,11 @@ export interface MiningSource {
 
 export interface Mined {
   readonly table: TimingTable;
-  /** Accesses of variable latency that nothing in the model protects. Each is a gap in the model, or lies on a path that never runs. */
+  /** Pairs that the model calls hazards, one for each kernel or figure. Each is a gap in the model, or lies on a path that never runs. */
   readonly unexplained: readonly string[];
 }
+
+type Pair = Pick<FixedPair, "producer" | "consumer" | "register">;
 
 function sorted<Value>(entries: Iterable<[string, Value]>): Record<string, Value> {
   return Object.fromEntries([...entries].sort(([a], [b]) => (a < b ? -1 : 1)));
@@ -64,7 +66,10 @@ export function mineTiming(name: string, sources: readonly MiningSource[]): Mine
   const unexplained: string[] = [];
   const timings = sources.map(({ codec, verifier }) => {
     const mnemonics = Object.fromEntries(codec.mnemonics().map((mnemonic) => [mnemonic, 1]));
-    return new Timing(codec, { ...verifier, table: { ...verifier.table, latencies: {}, stalls: {}, mnemonics } });
+    return new Timing(codec, {
+      ...verifier,
+      table: { ...verifier.table, latencies: {}, stalls: {}, mnemonics },
+    });
   });
   for (const timing of timings.slice(1)) Ports.of(timing).names = Ports.of(timings[0]).names;
 
@@ -74,16 +79,19 @@ export function mineTiming(name: string, sources: readonly MiningSource[]): Mine
       const timed = new TimedProgram(program, timings[position]);
       add(minedFrom, codec.target.name, program.count);
       tallies.count(timed);
-      latencies.findFewest(timed);
-      for (const { producer, consumer, register } of orderMiner.mine(timed)) {
-        const [earlier, later] = [producer, consumer].map((at) => `0x${program.offsetOf(at).toString(16)} ${program.text(at)}`);
-        unexplained.push(`${kernel}: ${program.nameOf(register)} from ${earlier} to ${later}`);
-      }
+      const place = ({ producer, consumer, register }: Pair): string => {
+        const line = (at: number): string => `0x${program.offsetOf(at).toString(16)} ${program.text(at)}`;
+        return `${kernel}: ${program.nameOf(register)} from ${line(producer)} to ${line(consumer)}`;
+      };
+      latencies.findFewest(timed, place);
+      unexplained.push(...orderMiner.mine(timed).slice(0, 1).map(place));
     }
     for (const [order, count] of orderMiner.reliance) add(orders, order, count);
   });
+  unexplained.unshift(...latencies.dropOutliers());
   sources.forEach(({ programs }, position) => {
-    for (const { program } of programs()) latencies.findWitnesses(new TimedProgram(program, timings[position]));
+    for (const { program } of programs())
+      latencies.findWitnesses(new TimedProgram(program, timings[position]));
   });
 
   const table: TimingTable = {

@@ -1,4 +1,12 @@
-import { type Orders, ordersOf, PendingUses, type TimedProgram, type Unprotected, WAR, Waits } from "@warpsmith/analysis/check/internal";
+import {
+  type Orders,
+  ordersOf,
+  PendingUses,
+  type TimedProgram,
+  type Unprotected,
+  WAR,
+  Waits,
+} from "@warpsmith/analysis/check/internal";
 import type { Stage, Verifier } from "@warpsmith/core";
 
 const stageOf = ({ dependence }: Unprotected): Stage => (dependence === WAR ? "sources" : "results");
@@ -16,7 +24,9 @@ export class OrderMiner {
   constructor(verifier: Verifier) {
     const { orders } = verifier;
     this.#verifier = verifier;
-    this.#trusting = Array.from({ length: orders.length + 1 }, (_, count) => ordersOf(verifier, orders.slice(0, count)));
+    this.#trusting = Array.from({ length: orders.length + 1 }, (_, count) =>
+      ordersOf(verifier, orders.slice(0, count)),
+    );
   }
 
   /** Returns the accesses that no order explains. */

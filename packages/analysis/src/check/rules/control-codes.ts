@@ -3,11 +3,17 @@ import type { TimedProgram } from "../timed-program.ts";
 import { SCOREBOARDS } from "../waits.ts";
 
 /** What is wrong with an instruction's control code, and the fix. */
-function illegality({ program, timing, spellings }: TimedProgram, index: number): [string, string] | undefined {
+function illegality(
+  { program, timing, spellings }: TimedProgram,
+  index: number,
+): [string, string] | undefined {
   const { stallsNeedingYield, yieldHidesReuse } = timing.codec.target.control;
   const stall = program.stall[index];
   if (!program.yields[index] && stallsNeedingYield.includes(stall)) {
-    return [`has stall ${stall} without the yield flag, which is no legal code`, "set Y, or change the stall"];
+    return [
+      `has stall ${stall} without the yield flag, which is no legal code`,
+      "set Y, or change the stall",
+    ];
   }
   if (Math.max(program.writeScoreboard[index], program.readScoreboard[index]) >= SCOREBOARDS) {
     return [`sets scoreboard ${SCOREBOARDS}, which does not exist`, `use one from 0 to ${SCOREBOARDS - 1}`];

@@ -15,14 +15,23 @@ const UNCOMMITTED = 0;
  * Addresses are not known, and a pipeline reads old groups while new ones are in flight. So this asks only
  * what holds whatever they are: that some path has a copy land before shared memory is read.
  */
-export function checkCopyGroups(timed: TimedProgram, waits: Waits, groups: CopyGroups, hazards: Hazards): void {
+export function checkCopyGroups(
+  timed: TimedProgram,
+  waits: Waits,
+  groups: CopyGroups,
+  hazards: Hazards,
+): void {
   const { program, spellings } = timed;
   const { blocks, blockOf } = program.graph;
   const firstCopy = spellings.findIndex(({ copies }, index) => copies && blockOf[index] >= 0);
   if (firstCopy < 0) return;
   const kindOfSpelling = new Map<number, Kind | undefined>();
   const kinds = program.facts.map(({ id, syntax }) => {
-    if (!kindOfSpelling.has(id)) kindOfSpelling.set(id, KINDS.find((kind) => groups[kind].test(syntax)));
+    if (!kindOfSpelling.has(id))
+      kindOfSpelling.set(
+        id,
+        KINDS.find((kind) => groups[kind].test(syntax)),
+      );
     return kindOfSpelling.get(id);
   });
 
@@ -32,7 +41,13 @@ export function checkCopyGroups(timed: TimedProgram, waits: Waits, groups: CopyG
     if (program.writeScoreboard[index] >= 0) scoreboards |= 1 << program.writeScoreboard[index];
     else {
       const message = `${named(program, index)} closes a group of copies without a write scoreboard, so no wait can count it`;
-      hazards.add({ severity: "error", rule: RULE, index, message, hint: "give it the scoreboard that the waits name" });
+      hazards.add({
+        severity: "error",
+        rule: RULE,
+        index,
+        message,
+        hint: "give it the scoreboard that the waits name",
+      });
     }
   });
 
@@ -45,7 +60,12 @@ export function checkCopyGroups(timed: TimedProgram, waits: Waits, groups: CopyG
     const { end, successors, calls } = blocks[blockOf[step.from]];
     for (let index = step.from; index < end && early < 0; index++) {
       const counted = waits.counted.get(index);
-      const count = waits.zeroed[index] & scoreboards ? 0 : counted && (scoreboards >> counted.scoreboard) & 1 ? counted.count : mostGroups;
+      const count =
+        waits.zeroed[index] & scoreboards
+          ? 0
+          : counted && (scoreboards >> counted.scoreboard) & 1
+            ? counted.count
+            : mostGroups;
       if (closed > count || kinds[index] === "handOver") return;
       if (kinds[index] === "commit") closed = Math.min(closed + 1, mostGroups);
       if (kinds[index] === "load") early = index;
@@ -60,8 +80,13 @@ export function checkCopyGroups(timed: TimedProgram, waits: Waits, groups: CopyG
     }
   }
 
-  const isWaitedFor = kinds.includes("handOver") || kinds.some((_, index) =>
-    spellings[index].timing?.pipe.waits && (waits.zeroed[index] | (1 << (waits.counted.get(index)?.scoreboard ?? 31))) & scoreboards);
+  const isWaitedFor =
+    kinds.includes("handOver") ||
+    kinds.some(
+      (_, index) =>
+        spellings[index].timing?.pipe.waits &&
+        (waits.zeroed[index] | (1 << (waits.counted.get(index)?.scoreboard ?? 31))) & scoreboards,
+    );
   for (const index of earlyLoads) {
     hazards.add({
       severity: isWaitedFor ? "warning" : "error",

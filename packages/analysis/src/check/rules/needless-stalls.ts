@@ -31,7 +31,8 @@ export function adviseStalls(timed: TimedProgram, latencies: Latencies, hazards:
       if (given < PACING + WORTH_SAYING || program.waitMask[candidate + 1] !== 0) continue;
       const { timing, fixed } = spellings[candidate];
       const least = Math.max(PACING, timing?.minimumStall ?? given);
-      if (!fixed || timing?.pipe.collects || program.facts[candidate].rule || given - least < WORTH_SAYING) continue;
+      if (!fixed || timing?.pipe.collects || program.facts[candidate].rule || given - least < WORTH_SAYING)
+        continue;
       const worthless = (): boolean => given - least - lack < WORTH_SAYING;
       cycles[candidate] = least;
       lack = 0;

@@ -4,14 +4,19 @@ import { type Hazards, named } from "../findings.ts";
 import type { TimedProgram } from "../timed-program.ts";
 
 /** Registers that a thread does not own: beyond the kernel's count, or among those that the hardware keeps. */
-export function checkRegisterCount({ program, timing }: TimedProgram, declared: number, hazards: Hazards): void {
+export function checkRegisterCount(
+  { program, timing }: TimedProgram,
+  declared: number,
+  hazards: Hazards,
+): void {
   const { registerMargin } = timing.codec.target.conventions;
   const { resizesRegisters } = timing.verifier;
   const firstBeyond = ({ start, register }: RegisterUses, owned: number): [number, number][] => {
     const found: [number, number][] = [];
     for (let index = 0, use = 0; index < program.count; index++) {
       for (; use < start[index + 1]; use++) {
-        if (register[use] < REGISTER_BASE.UR && register[use] + registerMargin > owned) found.push([index, register[use]]);
+        if (register[use] < REGISTER_BASE.UR && register[use] + registerMargin > owned)
+          found.push([index, register[use]]);
       }
     }
     return found;

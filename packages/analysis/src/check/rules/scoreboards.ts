@@ -72,7 +72,8 @@ export function checkScoreboardDelay(timed: TimedProgram, hazards: Hazards): voi
           given,
         });
       }
-      if (given + cycles[index] < needed && steps > 0) follow(producer, index, given + cycles[index], steps - 1);
+      if (given + cycles[index] < needed && steps > 0)
+        follow(producer, index, given + cycles[index], steps - 1);
     }
   };
   for (let index = 0; index < program.count; index++) {

@@ -18,8 +18,11 @@ function describe({ program }: TimedProgram, pair: FixedPair): string {
 /** How to put `lack` more cycles right after the producer, which is on every path of the pair. */
 function remedy({ program, cycles, timing }: TimedProgram, producer: number, lack: number): string {
   const stall = cycles[producer] + lack;
-  if (stall > LONGEST_STALL) return `put ${plural(lack, "more cycle")} after ${named(program, producer)}, with a NOP`;
-  const needsYield = timing.cyclesByCode[stall * 2] !== stall || timing.codec.target.control.stallsNeedingYield.includes(stall);
+  if (stall > LONGEST_STALL)
+    return `put ${plural(lack, "more cycle")} after ${named(program, producer)}, with a NOP`;
+  const needsYield =
+    timing.cyclesByCode[stall * 2] !== stall ||
+    timing.codec.target.control.stallsNeedingYield.includes(stall);
   const field = `${needsYield ? "Y:" : ""}S${String(stall).padStart(2, "0")}`;
   return `give ${named(program, producer)} the stall ${field}, or move other work between them`;
 }
@@ -28,9 +31,9 @@ function remedy({ program, cycles, timing }: TimedProgram, producer: number, lac
 export function checkStalls(timed: TimedProgram, latencies: Latencies, hazards: Hazards): number {
   const unchecked = new Set<number>();
   new FixedPairs(timed, (pair) => {
+    if (latencies.isSafe(pair)) return;
     const { needed, safe } = latencies.of(pair);
     const { dependence, register, producer, consumer: index, distance: given } = pair;
-    if (given >= safe) return;
     if (given < needed) {
       hazards.add({
         severity: "error",
