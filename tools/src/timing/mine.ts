@@ -19,16 +19,16 @@ const USAGE = `Mines the plugins' timing tables from our kernels, cuRAND, cuBLAS
   --check    write nothing, and exit 1 if a table would change
   --every N  read only every Nth library kernel, to try a change of the model quickly`;
 
-const PROBE_SEED = 1;
+const PROBE_SEEDS = [1, 2, 3];
 const PROBE_KERNELS = 120;
 const GAPS_SHOWN = 10;
 
 function ownCubins(corpus: string, target: string): string[] {
-  // The a and f forms of a chip add instructions that no probe uses.
   const toolkits = TOOLKIT_VERSIONS.map((version) => new Toolkit(corpus, version).install([]));
-  const probes = toolkits
-    .filter((toolkit) => /\d$/.test(target) && canCompile(toolkit, target))
-    .map((toolkit, position) => probeCubin(toolkit, target, PROBE_SEED + position, PROBE_KERNELS));
+  const able = toolkits.filter((toolkit) => canCompile(toolkit, target));
+  // The a and f forms of a chip only add instructions that no probe uses.
+  const seeds = /\d$/.test(target) ? PROBE_SEEDS : [];
+  const probes = seeds.map((seed, at) => probeCubin(able[at % able.length], target, seed, PROBE_KERNELS));
   if (!FAMILY_TARGETS.includes(target)) return probes;
   const kernels = readdirSync(KERNELS).map((file) => basename(file, ".cu"));
   const variants = ["", ".rdc", ".G"] as const;
