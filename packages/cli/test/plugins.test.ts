@@ -26,6 +26,9 @@ function addPlugin({ path }, apiVersion, source) {
   writeFileSync(path(`node_modules/${name}/index.js`), source);
 }
 
+const ampere = pathToFileURL(join(root, "arch-plugins/ampere-ada-hopper/dist/index.js"));
+const altered = (member) => `import p from "${ampere}";\nexport default { ...p, ${member} };`;
+
 describe("plugins", () => {
   test("lists those that are installed", () => {
     const names = ({ run }) => JSON.parse(run(["plugins", "--json"]).stdout).map(({ name }) => name);
@@ -54,7 +57,6 @@ describe("plugins", () => {
 
   test("a third party's is found and used", () => {
     const space = installation();
-    const ampere = pathToFileURL(join(root, "arch-plugins/ampere-ada-hopper/dist/index.js"));
     addPlugin(space, 1, `export { default } from "${ampere}";`);
     expect(space.run(["dump", saxpy])).toMatchObject({
       status: 0,
@@ -66,6 +68,17 @@ describe("plugins", () => {
   test.each([
     [2, "", "plugin API 2"],
     [1, "export default 5;", "cannot load warpsmith-arch-mine"],
+    [
+      1,
+      altered("architectures: p.architectures.map((a) => ({ ...a, opcodeBits: 12 }))"),
+      "/architectures/0/opcodeBits must be string",
+    ],
+    [
+      1,
+      altered("loadTable: async (t) => ({ ...(await p.loadTable(t)), opcodes: [5] })"),
+      "table sm_86: /opcodes/0 must be object",
+    ],
+    [1, altered("loadTable: async () => JSON.parse('{')"), "cannot load the table sm_86"],
   ])("one that cannot be used is named", (apiVersion, source, message) => {
     const space = installation();
     addPlugin(space, apiVersion, source);

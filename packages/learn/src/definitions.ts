@@ -40,9 +40,8 @@ export class DefinitionPool {
     const content = JSON.stringify(entry);
     const texts = [...byText.keys()].join(" ");
     const word = stem ?? /\w+/.exec(texts)?.[0] ?? (texts.includes("|") ? "abs" : "sign");
-    const name = `${word}#${hashText(content).toString(36).slice(-5)}`;
-    if (name in this.choices && JSON.stringify(this.choices[name]) !== content)
-      throw new Error(`two choices are named ${name}`);
+    let name = `${word}#${hashText(content).toString(36).slice(-5)}`;
+    while (name in this.choices && JSON.stringify(this.choices[name]) !== content) name += "_";
     this.choices[name] = entry;
     return name;
   }

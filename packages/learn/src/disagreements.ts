@@ -1,5 +1,5 @@
 import { type InstructionSet, instructionText } from "@warpsmith/codec/internal";
-import { isLegal, type Oracle } from "./oracle.ts";
+import { type Answer, isLegal, type Oracle } from "./oracle.ts";
 import type { Word } from "./word.ts";
 
 export interface Disagreement {
@@ -14,13 +14,18 @@ function tidy(text: string): string {
   return text.replace(/ +\?/, " ?").trimEnd();
 }
 
+/** Undefined for an illegal word. */
+export function textOf(answer: Answer | null): string | undefined {
+  return isLegal(answer) ? tidy(answer.text) : undefined;
+}
+
 /** The words that a table and the oracle read differently. */
 export function disagreements(set: InstructionSet, oracle: Oracle, words: readonly Word[]): Disagreement[] {
   return oracle.ask(words).flatMap((answer, index) => {
     const word = words[index];
     const variant = set.variantOf(word, 0);
     const ours = variant ? tidy(instructionText(variant, word, 0, answer?.address ?? 0)) : undefined;
-    const theirs = isLegal(answer) ? tidy(answer.text) : undefined;
+    const theirs = textOf(answer);
     return ours === theirs ? [] : [{ word, ours, theirs }];
   });
 }

@@ -1,12 +1,12 @@
 import { Field, InstructionSet, patternKeys } from "@warpsmith/codec/internal";
 import type { Architecture, EncodingTable, OpcodeEntry } from "@warpsmith/core";
 import type { DefinitionPool } from "./definitions.ts";
-import { disagreements } from "./disagreements.ts";
+import { disagreements, textOf } from "./disagreements.ts";
 import { Evidence } from "./evidence.ts";
 import { learnOpcode } from "./learn-opcode.ts";
 import { opcodeEntry } from "./opcode-entry.ts";
 import { OpcodeScan } from "./opcode-scan.ts";
-import { isLegal, type Oracle, runTogether } from "./oracle.ts";
+import { type Oracle, runTogether } from "./oracle.ts";
 import { freshWords, probesOfOpcode } from "./table-probes.ts";
 import { type Word, WordSpace } from "./word.ts";
 
@@ -94,7 +94,9 @@ class EncodingLearner {
         opcodes: [...entries.values()],
       };
       if (round === MAX_MENDING_ROUNDS) return table;
-      seeds = this.missesOf(table, new Set(seeds.keys()), round);
+      // An opcode that did not settle would only use up its steps again.
+      const settled = learned.filter((opcode) => opcode.settled).map((opcode) => opcode.evidence.pattern);
+      seeds = this.missesOf(table, new Set(settled), round);
       if (seeds.size === 0) return table;
     }
   }
@@ -147,12 +149,12 @@ class EncodingLearner {
 
   private surprisesAmong(words: readonly Word[]): Word[] {
     const { oracle, askBase } = this.options;
-    const found = disagreements(this.baseSet, oracle, words);
-    // An illegal word that the base table also lets through on its own chip is no difference between them.
-    const accepted = found.filter(({ theirs }) => theirs === undefined).map(({ word }) => word);
-    const answers = accepted.length > 0 ? askBase?.(accepted) : undefined;
-    const excused = new Set(accepted.filter((_, index) => answers && !isLegal(answers[index])));
-    return found.map(({ word }) => word).filter((word) => !excused.has(word));
+    const found = disagreements(this.baseSet, oracle, words).map(({ word }) => word);
+    if (!askBase || found.length === 0) return found;
+    // A made-up word that the base table gets wrong on its own chip too is no difference between them.
+    const real = new Set(this.options.real);
+    const [here, there] = [oracle.ask(found), askBase(found)].map((answers) => answers.map(textOf));
+    return found.filter((word, index) => real.has(word) || here[index] !== there[index]);
   }
 
   /** The patterns that the table should have, with seeds for each. */

@@ -5,8 +5,9 @@ import { parseArgs } from "node:util";
 import { corpusFolder, runTool, SetupError, TOOLKIT_VERSIONS, Toolkit, userPath } from "../corpus.ts";
 import { extract, patch, wholeDump } from "./containers.ts";
 import { cuasm } from "./cuasm.ts";
-import { kernelEdits, libraryEdits, nvjpegEdits } from "./edits.ts";
+import { kernelEdits, kernelEdits, libraryEdits, nvjpegEdits, nvjpegEdits } from "./edits.ts";
 import { fromNothing } from "./from-nothing.ts";
+import { learning } from "./learning.ts";
 import { importPlugin, Product } from "./product.ts";
 import { randomWords } from "./random-words.ts";
 import { kernels, npp, nppRoundTrips, nvjpeg } from "./real-code.ts";
@@ -18,6 +19,7 @@ const SUITES: Readonly<Record<string, Suite>> = {
   kernels,
   npp,
   random: randomWords,
+  learn: learning,
   "nvjpeg-edits": nvjpegEdits,
   "kernel-edits": kernelEdits,
   "library-edits": libraryEdits,

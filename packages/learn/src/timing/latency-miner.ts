@@ -85,7 +85,8 @@ export class LatencyMiner {
   dropOutliers(): string[] {
     return [...this.#cells.values()].flatMap((cell) => {
       const { cases, cycles: fewest, dependence, name, example } = cell;
-      const isOutlier = (at: number): boolean => cases[at] * OUTLIER_RATIO < Math.max(...cases.subarray(at, at + 6));
+      const isOutlier = (at: number): boolean =>
+        cases[at] * OUTLIER_RATIO < Math.max(...cases.subarray(at, at + 6));
       while (dependence === RAW && (isOutlier(cell.cycles) || cases[cell.cycles] === 0)) cell.cycles++;
       return cell.cycles === fewest ? [] : `${example}: ${fewest} cycles, where "${name}" has ${cell.cycles}`;
     });
@@ -145,7 +146,9 @@ export class LatencyMiner {
       cell = {
         name: cellName(pair, ports),
         dependence: pair.dependence,
-        cycles: NEVER_SEEN, cases: new Uint32Array(timing.verifier.longestLatency + USUAL_HORIZON), example: "",
+        cycles: NEVER_SEEN,
+        cases: new Uint32Array(timing.verifier.longestLatency + USUAL_HORIZON),
+        example: "",
         pace: 0,
       };
       this.#cells.set(cellOf(pair), cell);
