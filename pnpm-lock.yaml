@@ -269,6 +269,9 @@ importers:
       '@warpsmith/cubin':
         specifier: workspace:^
         version: link:../cubin
+      vitest:
+        specifier: '>=3.2'
+        version: 4.1.12(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43))
     devDependencies:
       '@warpsmith/arch-ampere-ada-hopper':
         specifier: workspace:^

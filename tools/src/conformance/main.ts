@@ -5,7 +5,7 @@ import { parseArgs } from "node:util";
 import { corpusFolder, runTool, SetupError, TOOLKIT_VERSIONS, Toolkit, userPath } from "../corpus.ts";
 import { extract, patch, wholeDump } from "./containers.ts";
 import { cuasm } from "./cuasm.ts";
-import { kernelEdits, kernelEdits, libraryEdits, nvjpegEdits, nvjpegEdits } from "./edits.ts";
+import { kernelEdits, libraryEdits, nvjpegEdits } from "./edits.ts";
 import { fromNothing } from "./from-nothing.ts";
 import { learning } from "./learning.ts";
 import { importPlugin, Product } from "./product.ts";
