@@ -53,6 +53,7 @@ export function conventionsOf(target: string): CodeConventions {
       ANNOTATIONS: /^(LDL|STL)\b/,
       SYSCALL_OFFSETS: /^CALL\b/,
     },
+    batches: { mnemonic: /^(TEX|TLD4?|TXD)\b/, firstBit: 122, lastBit: 124 },
     registerMargin: 3,
     registersInHeader: true,
     parameterBase: 0x160,

@@ -1,5 +1,6 @@
 import ampere from "@warpsmith/arch-ampere-ada-hopper";
 import maxwell from "@warpsmith/arch-maxwell-pascal";
+import volta from "@warpsmith/arch-volta-turing";
 import { Codec, loadTarget } from "@warpsmith/codec";
 import { listKernels, readCubin } from "@warpsmith/cubin";
 import { readAttributes, readRelocations, wordsOf, writeSymbols } from "@warpsmith/cubin/format";
@@ -9,6 +10,7 @@ import { assembleCuasm, cuasmTarget } from "../dist/cuasm/index.js";
 
 const codecs = {
   sm_52: new Codec(await loadTarget(maxwell, "sm_52")),
+  sm_75: new Codec(await loadTarget(volta, "sm_75")),
   sm_86: new Codec(await loadTarget(ampere, "sm_86")),
 };
 
@@ -154,6 +156,15 @@ describe("assembleCuasm", () => {
     );
     expect(attribute(0x34)).toEqual([0x28, 0, 1, 0x20]);
     expect(hex.slice(0, 2)).toEqual(["001fc400fe2207f1", "3848000000270002"]);
+  });
+
+  test("marks the ends of a batch of texture fetches, which the text cannot", () => {
+    const fetch = (waits) => `[B${waits}:R-:W5:Y:S01] TLD.SCR.LZ.NODEP RZ, R0, R6, 0x0, 0x5a, 1D, 0x1 ;`;
+    const lines = [fetch("------"), `${C} NOP ;`, fetch("------"), fetch("------"), fetch("-----5"), `${C} EXIT ;`];
+    const { result, problems } = assemble(file(75, lines.join("\n")));
+    const { code } = listKernels(readCubin(result))[0];
+    expect(lines.map((_, index) => code[index * 16 + 15] >> 2)).toEqual([1, 0, 0, 4, 0, 0]);
+    expect(problems).toMatchObject([{ severity: "note", code: "batch-marked" }]);
   });
 
   test("reports every mistake at its line", () => {

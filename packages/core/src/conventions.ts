@@ -50,6 +50,12 @@ export interface CodeConventions {
   /** By name, the instructions that other attributes may list. */
   readonly listedInstructions: Readonly<Record<string, RegExp>>;
 
+  /**
+   * Where the compiler marks the first and the last of the instructions that share a write scoreboard, in bits
+   * that NVIDIA's text hides: which instructions, and the two bits.
+   */
+  readonly batches?: { readonly mnemonic: RegExp; readonly firstBit: number; readonly lastBit: number };
+
   /** How far a kernel's register count lies above its highest register. */
   readonly registerMargin: number;
   /** Whether the code section's header repeats the register count. */

@@ -2,8 +2,10 @@ import { Assembler, type Codec, RECORD_WORDS } from "@warpsmith/codec";
 import type { Report } from "@warpsmith/core";
 import { conventionalRecord } from "../facts/code.ts";
 import type { Problems } from "../syntax/problems.ts";
+import { markBatches } from "./batches.ts";
 import { type CuasmSection, Mistake, type Span } from "./document.ts";
 import type { Linker } from "./linker.ts";
+import { within } from "./reader.ts";
 
 /** The format fixes these by the size of an instruction. */
 const RELOCATION_TYPES = { 8: { call: 42, lo: 43, hi: 44 }, 16: { call: 58, lo: 56, hi: 57 } } as const;
@@ -126,6 +128,15 @@ export function encodeCode(
   const padding = { text: codec.target.conventions.padding, at: section.at };
   for (let index = 0; index < linker.countOf(section); index++) {
     problems.attempt(() => encoder.encode(section.instructions[index] ?? padding, index));
+  }
+  for (const first of markBatches(codec, encoder.records)) {
+    problems.report({
+      severity: "note",
+      code: "batch-marked",
+      message: "a batch starts here, which .cuasm cannot say; its two ends are marked as the compiler marks them",
+      hint: "`warpsmith dis` on this file shows the marks as &bits",
+      at: within(section.instructions[first], 0).at,
+    });
   }
   return encoder.records;
 }

@@ -110,7 +110,9 @@ class DebugSection {
         const [at, op] = [body.offset, body.u8()];
         if (op === ADVANCE_LOC4) {
           reached = (reached + body.u32() * FRAME_STEP_BYTES) % 2 ** 32;
-          const label = this.#label(kernel, reached, at);
+          // A rule holds from just after the instruction that it describes. A last step, with none, names an instruction.
+          const isLast = data.subarray(body.offset, end).every((byte) => byte === 0);
+          const label = this.#label(kernel, reached, at, isLast);
           this.edits.push(() => text.replace(at, 5, `.step ${label()}`));
           continue;
         }

@@ -124,8 +124,8 @@ export class TableText {
     const { labels, code } = kernel;
     const address = Number(symbol.value + addend);
     const returns = view.kernelIn.has(target.index) && code.role((code.indexAt(address) ?? 0) - 1) === "call";
-    // Debug information gives instructions' own addresses.
-    const exact = !(target.flags & SectionFlag.alloc) && target.name !== ".debug_frame";
+    // Only line tables give instructions' own addresses.
+    const exact = target.name.includes("debug_line");
     const end = returns ? labels.after(address) : labels.position(address, { exact, outside: true });
     const start = labels.position(Number(symbol.value), { outside: true });
     if (!end || !start) return labels.orNumber(undefined, Number(addend), "a relocation");
