@@ -63,6 +63,11 @@ describe("what differs", () => {
     });
   });
 
+  test("a jump table's order counts", () => {
+    const withTable = (...targets) => ({ ...side(""), program: () => programOf(codec, "BRX R2 -0x10; EXIT; EXIT", { indirectTargets: new Map([[0, targets]]) }) });
+    expect([...diffKernels([withTable(16, 32)], [withTable(32, 16)], everything)]).toMatchObject([{ status: "changed" }]);
+  });
+
   test("labels and padding leave no trace", () => {
     expect(compare("a: BRA >a", "b: BRA >b; NOP").status).toBe("same");
   });

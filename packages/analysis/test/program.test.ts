@@ -67,11 +67,11 @@ describe("scoreboard links", () => {
 });
 
 describe("listings", () => {
-  const read = async (text) => {
+  const read = async (text, report?) => {
     const codec = await codecOf("sm_86");
     return programOfListing(codec, [
       ...readListing(text, { architectures: [codec.target], architecture: "sm_86" }),
-    ]);
+    ], report);
   };
 
   test("nvdisasm's labels and jump tables need no hex", async () => {
@@ -79,6 +79,13 @@ describe("listings", () => {
       .L_x_0:\n/*0010*/ BRA \`(.L_x_1) ;\n.L_x_1:\n/*0020*/ EXIT ;`);
     expect(edgesOf(program)).toEqual(["0>1 indirect", "0>2 indirect", "1>2 branch"]);
     expect(scheduled).toBe(false);
+  });
+
+  test("text that its hex contradicts draws a warning", async () => {
+    const codes = [];
+    const hex = "/* 0x000000000000794d */\n/* 0x000fea0003800000 */";
+    const { program } = await read(`/*0000*/ EXIT ; ${hex}\n/*0010*/ NOP ; ${hex}`, ({ code, at }) => codes.push([code, at.line]));
+    expect([codes, program.text(1)]).toEqual([[["listing-mismatch", 3]], "EXIT"]);
   });
 
   test("a missing line or label is refused", async () => {

@@ -114,7 +114,7 @@ function diffPair(old: DiffInput, changed: DiffInput, ignored: readonly Ignorabl
     relocations: bothCubins && cubin && kernel ? relocationsOf(cubin, kernel) : undefined,
   }));
   const besideWords = ({ program, relocations }: typeof a): string =>
-    bothCubins ? JSON.stringify([[...(relocations ?? [])], [...(program.hints.indirectTargets ?? [])]]) : "";
+    JSON.stringify([[...(relocations ?? [])], [...(program.hints.indirectTargets ?? [])]]);
   const identical = sameBytes(a.program.records, b.program.records) && besideWords(a) === besideWords(b);
   const code = identical ? undefined : diffCode(a, b, ignore);
 

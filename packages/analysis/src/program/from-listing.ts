@@ -1,8 +1,10 @@
 import { Assembler, type Codec, type ListedInstruction, RECORD_WORDS } from "@warpsmith/codec";
-import { type Diagnostic, InputError } from "@warpsmith/core";
+import { type Diagnostic, InputError, type Report } from "@warpsmith/core";
 import { CodeProgram, type FlowHints } from "./program.ts";
 
 const TABLE = /\(\*"BRANCH_TARGETS ([^"]*)"\*\)/;
+/** A label or a relocation, where the word has a number. */
+const SYMBOL = /[`(]|^\.inst/;
 const CONTROL = /\[B[\d-]{6}:[^\]]*\]/;
 
 function hintsOf(instructions: readonly ListedInstruction[], labels: ReadonlyMap<string, number>): FlowHints {
@@ -27,6 +29,7 @@ function hintsOf(instructions: readonly ListedInstruction[], labels: ReadonlyMap
 export function programOfListing(
   codec: Codec,
   instructions: readonly ListedInstruction[],
+  report?: Report,
 ): { program: CodeProgram; scheduled: boolean } {
   const { frame } = codec;
   const gap = instructions.findIndex(({ address }, index) => address !== frame.addressOf(index));
@@ -58,6 +61,11 @@ export function programOfListing(
     current = instruction;
     if (record && control) {
       records.set(record, index * RECORD_WORDS);
+      const encoded = codec.text(records, index, address)?.trim() ?? text;
+      if (!SYMBOL.test(text) && encoded.replace(/\s/g, "") !== text.replace(/\s/g, "")) {
+        const message = `the hex beside this text says \`${encoded}\`, and is taken in its place`;
+        report?.({ severity: "warning", code: "listing-mismatch", message, hint: "to change an instruction, delete its hex", at });
+      }
       continue;
     }
     const line = `${CONTROL.exec(at.source ?? "")?.[0] ?? ""} ${text} ;`;
