@@ -20,6 +20,11 @@ export interface Pipe {
    * its scoreboards. It then needs both the waits and the cycles.
    */
   readonly alsoFixed?: true;
+  /**
+   * Set beside both where NVIDIA's libraries leave the scoreboards out. Only one that an instruction sets
+   * must then be waited for, and not by those that are in order with it.
+   */
+  readonly optional?: true;
   /** The files whose results are there once its sources are read. */
   readonly early?: readonly RegisterFile[];
   /** The files whose sources it reads so late. The default is R. */
@@ -117,6 +122,8 @@ export interface Verifier {
   readonly banks: Banks;
   /** Cycles from setting a scoreboard until a wait sees it. */
   readonly scoreboardDelay: number;
+  /** Where the compiler counts on it, the cycles that pass at least between an issue and a wait for its result. */
+  readonly shortestWait?: number;
   /** No fixed latency is longer. */
   readonly longestLatency: number;
   /** The cycles that a control code guarantees before the next instruction issues. */

@@ -11,7 +11,7 @@ export function pipesOf(target: string): Pipe[] {
     { name: "imma16816", match: /^IMMA\.16816/, roles: { 3: "addend" }, collects: true },
     { name: "imma16832", match: /^IMMA\.16832/, roles: { 3: "addend" }, collects: true },
     { name: "qmma", match: /^QMMA\.16832/, roles: { 3: "addend" }, collects: true },
-    { name: "dmma", match: /^DMMA/, roles: { 3: "addend" }, collects: true, ...doubles },
+    { name: "dmma", match: /^DMMA/, roles: { 3: "addend" }, collects: true, variable: true, ...(target === "sm_80" && { alsoFixed: true }) },
   ];
   return [
     { name: "alu", match: /^(IADD3|LOP3|SHF|LEA|[IF]SETP|FSET|F?SEL|MOV|PRMT|[IF]MNMX|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?|F2FP|I2FP|F2IP|VIMNMX3?|VIADDMNMX|CS2R\.32)\b/ },
@@ -40,8 +40,8 @@ export function pipesOf(target: string): Pipe[] {
     { name: "special", match: /^(MUFU|F2F|F2I|I2F|FRND|POPC|FLO|BREV|FCHK)\b/, variable: true },
     { name: "system", match: /^(S2R|B2R)\b/, variable: true },
     { name: "uniformSystem", match: /^S2UR\b/, variable: true },
-    { name: "convergenceMove", match: /^BMOV\b/, variable: true, early: ["B"] },
-    { name: "toUniform", match: /^R2UR\b/, variable: true },
+    { name: "convergenceMove", match: /^BMOV\S* (R,|.*, R$)/, variable: true, early: ["B"] },
+    { name: "toUniform", match: /^R2UR\b/, ...(target.startsWith("sm_8") && { variable: true }) },
     { name: "barrier", match: /^(BAR|MEMBAR)\b/, variable: true },
     { name: "mailbox", match: /^(SYNCS|ARRIVES|STAS|REDAS)\b/, variable: true },
     { name: "bulk", match: /^(UTMA\w+|UBLK\w+)\b/, variable: true, late: ["R", "UR"] },
@@ -51,8 +51,8 @@ export function pipesOf(target: string): Pipe[] {
     { name: "uniform", match: /^(UIADD3|UIMAD|UISETP|ULEA|ULOP3|UPLOP3|USEL|USHF|UPRMT|USGXT|UBMSK|UBREV|UFLO|UPOPC|UP2UR|UR2UP)\b/ },
     { name: "elect", match: /^ELECT\b/ },
     { name: "branch", match: /^(BRA|BRXU?|JMP|JMXU?|CALL|RET|EXIT|KILL)\b/ },
-    { name: "converge", match: /^(BSSY|BSYNC|BREAK|WARPSYNC|YIELD|NANOSLEEP|BPT)\b/, port: "branch" },
+    { name: "converge", match: /^(BSSY|BSYNC|BMOV|BREAK|WARPSYNC|YIELD|NANOSLEEP|BPT)\b/, port: "branch" },
     { name: "wait", match: /^DEPBAR\b/, waits: true },
-    { name: "idle", match: /^(NOP|ERRBAR|CGAERRBAR|ENDCOLLECTIVE|ACQBULK|PREEXIT|FENCE|UCGABAR_\w+|WARPGROUP)\b/ },
+    { name: "idle", match: /^(NOP|ERRBAR|CGAERRBAR|ENDCOLLECTIVE|ACQBULK|PREEXIT|FENCE|UCGABAR_\w+|USETMAXREG|USETSHMSZ|WARPGROUP)\b/ },
   ];
 }

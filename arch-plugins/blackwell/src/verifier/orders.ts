@@ -1,16 +1,15 @@
 import type { Order } from "@warpsmith/core";
 
-const MEMORY = ["shared", "shuffle", "transpose", "warp", "query", "global", "local", "generic"];
+const MEMORY = ["shared", "shuffle", "transpose", "warp", "query", "global", "local", "generic", "barrier", "mailbox"];
 
 /** Candidates, the narrowest first. Mining keeps those that the compiler relies on. */
 export const ORDERS: readonly Order[] = [
-  { name: "shared results", stage: "results", earlier: ["shared", "shuffle", "transpose", "query"] },
+  { name: "shared results", stage: "results", earlier: ["shared", "shuffle", "transpose", "query", "mailbox"] },
   { name: "texture results", stage: "results", earlier: ["texture", "surface"] },
   { name: "special results", stage: "results", earlier: ["special"] },
   { name: "double results", stage: "results", earlier: ["double"] },
   { name: "warp results", stage: "results", earlier: ["warp"] },
   { name: "uniformSystem results", stage: "results", earlier: ["uniformSystem"] },
-  { name: "half results", stage: "results", earlier: ["half"] },
   { name: "dmma results", stage: "results", earlier: ["dmma"] },
   { name: "memory sources", stage: "sources", earlier: MEMORY },
   { name: "memory sources before arithmetic", stage: "sources", earlier: MEMORY, later: ["double", "dmma"] },
@@ -20,6 +19,8 @@ export const ORDERS: readonly Order[] = [
   { name: "memory sources before constant", stage: "sources", earlier: MEMORY, later: ["constant"] },
   { name: "special sources", stage: "sources", earlier: ["special"] },
   { name: "double sources", stage: "sources", earlier: ["double"] },
-  { name: "half sources", stage: "sources", earlier: ["half"] },
   { name: "dmma sources", stage: "sources", earlier: ["dmma"] },
+  { name: "bulk sources", stage: "sources", earlier: ["bulk"] },
+  { name: "integer matrix results", stage: "results", earlier: ["imma16816", "imma16832"] },
+  { name: "integer matrix sources", stage: "sources", earlier: ["imma16816", "imma16832"] },
 ];

@@ -11,27 +11,18 @@ export function pipesOf(target: string): Pipe[] {
   // Chips with few double-precision units share them, so that their latency varies. Code for a chip with
   // many must be right on its smaller successors too.
   const doubles: Partial<Pipe> = target.startsWith("sm_100") ? {} : { variable: true };
+  const integers: Partial<Pipe> = target.startsWith("sm_103") ? { variable: true } : {};
   const matrixPipes: Pipe[] = [
-    {
-      name: "matrixShort",
-      match: /^HMMA\.(1688\.(F16|F32(\.BF16)?) |1684)/,
-      roles: { 3: "addend" },
-      collects: true,
-    },
+    { name: "matrixShort", match: /^HMMA\.(1688\.(F16|F32(\.BF16)?) |1684)/, roles: { 3: "addend" }, collects: true },
     { name: "matrixLong", match: /^HMMA\.(16816|1688)/, roles: { 3: "addend" }, collects: true },
-    { name: "imma8816", match: /^IMMA\.8816/, roles: { 3: "addend" }, collects: true },
-    { name: "imma16816", match: /^IMMA\.16816/, roles: { 3: "addend" }, collects: true },
-    { name: "imma16832", match: /^IMMA\.16832/, roles: { 3: "addend" }, collects: true },
+    { name: "imma16816", match: /^IMMA\.16816/, roles: { 3: "addend" }, collects: true, ...integers },
+    { name: "imma16832", match: /^IMMA\.16832/, roles: { 3: "addend" }, collects: true, ...integers },
     { name: "qmma", match: /^QMMA\.16832/, roles: { 3: "addend" }, collects: true },
-    { name: "dmma", match: /^DMMA/, roles: { 3: "addend" }, collects: true, ...doubles },
+    { name: "dmma", match: /^DMMA/, roles: { 3: "addend" }, collects: true, variable: true },
   ];
   return [
     ...(target.startsWith("sm_12") ? SPLIT_ALU : []),
-    {
-      name: "alu",
-      match:
-        /^(IADD3|LOP3|SHF|LEA|[IF]SETP|FSET|F?SEL|MOV|PRMT|[IF]MNMX|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?|F2FP|I2FP|F2IP|VIMNMX3?|VIADDMNMX|IADD|FMNMX3|CS2R\.32)\b/,
-    },
+    { name: "alu", match: /^(IADD3|LOP3|SHF|LEA|[IF]SETP|FSET|F?SEL|MOV|PRMT|[IF]MNMX|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?|F2FP|I2FP|F2IP|VIMNMX3?|VIADDMNMX|IADD|FMNMX3|CS2R\.32)\b/ },
     { name: "vote", match: /^VOTE\b/ },
     { name: "counter", match: /^(CS2R|LEPC|RPCMOV)\b/ },
     { name: "wide", match: /^IMAD\S*\.WIDE/, roles: { 0: "result", 3: "addend" }, halves: true },
@@ -59,25 +50,21 @@ export function pipesOf(target: string): Pipe[] {
     { name: "special", match: /^(MUFU|F2F|F2I|I2F|FRND|POPC|FLO|BREV|FCHK)\b/, variable: true },
     { name: "system", match: /^(S2R|B2R)\b/, variable: true },
     { name: "uniformSystem", match: /^S2UR\b/, variable: true },
-    { name: "convergenceMove", match: /^BMOV\b/, variable: true, early: ["B"] },
+    { name: "convergenceMove", match: /^BMOV\S* (R,|.*, R$)/, variable: true, early: ["B"] },
     { name: "toUniform", match: /^(R2UR|CREDUX)\b/ },
     { name: "barrier", match: /^(BAR|MEMBAR)\b/, variable: true },
     { name: "mailbox", match: /^(SYNCS|ARRIVES|STAS|REDAS)\b/, variable: true },
     { name: "bulk", match: /^(UTMA\w+|UBLK\w+|UTC\w+|LDTM|STTM)\b/, variable: true, late: ["R", "UR"] },
     { name: "uniformMove", match: /^UMOV\b/ },
     { name: "uniformVote", match: /^VOTEU\b/ },
-    {
-      name: "uniform",
-      match:
-        /^(UIADD3|UIMAD|UISETP|ULEA|ULOP3|UPLOP3|USEL|USHF|UPRMT|USGXT|UBMSK|UBREV|UFLO|UPOPC|UP2UR|UR2UP)\b/,
-    },
+    { name: "uniform", match: /^(UIADD3|UIMAD|UISETP|ULEA|ULOP3|UPLOP3|USEL|USHF|UPRMT|USGXT|UBMSK|UBREV|UFLO|UPOPC|UP2UR|UR2UP)\b/ },
     { name: "uniformFloat", match: /^(UFADD|UFMUL|UFFMA|UFSETP?|UFSEL|UFMNMX|UV?IMNMX|UIABS)\b/ },
     { name: "uniformConvert", match: /^(UI2FP?|UF2IP?|UF2FP?|UI2IP?|UFRND)\b/ },
     { name: "uniformCounter", match: /^CS2UR\b/ },
     { name: "elect", match: /^ELECT\b/ },
     { name: "branch", match: /^(BRA|BRXU?|JMP|JMXU?|CALL|RET|EXIT|KILL)\b/ },
-    { name: "converge", match: /^(BSSY|BSYNC|BREAK|WARPSYNC|YIELD|NANOSLEEP|BPT)\b/, port: "branch" },
+    { name: "converge", match: /^(BSSY|BSYNC|BMOV|BREAK|WARPSYNC|YIELD|NANOSLEEP|BPT)\b/, port: "branch" },
     { name: "wait", match: /^DEPBAR\b/, waits: true },
-    { name: "idle", match: /^(NOP|ERRBAR|CGAERRBAR|ENDCOLLECTIVE|ACQBULK|PREEXIT|FENCE|UCGABAR_\w+)\b/ },
+    { name: "idle", match: /^(NOP|ERRBAR|CGAERRBAR|ENDCOLLECTIVE|ACQBULK|PREEXIT|FENCE|UCGABAR_\w+|USETMAXREG|USETSHMSZ)\b/ },
   ];
 }

@@ -20,6 +20,7 @@ export async function verifierOf(target: string): Promise<Verifier> {
     rules: [],
     banks: { count: 4, freeReads: 1, reuseEntries: 2 },
     scoreboardDelay: 2,
+    shortestWait: 6,
     longestLatency: 15,
     cycles: ({ stall, yield: yields }) =>
       yields ? stall || 15 : stall < 12 ? stall : [6, 6, 8, 15][stall - 12],

@@ -10,7 +10,7 @@ export const ORDERS: readonly Order[] = [
   { name: "double results", stage: "results", earlier: ["double", "doubleCompare"] },
   { name: "half results", stage: "results", earlier: ["half"] },
   { name: "shared sources", stage: "sources", earlier: ["shared", "shuffle"] },
-  { name: "shared sources before a barrier", stage: "sources", earlier: ["shared", "barrier"], later: ["barrier"] },
+  { name: "shared sources before a barrier", stage: "sources", earlier: ["shared", "shuffle", "barrier"], later: ["barrier"] },
   { name: "cached sources", stage: "sources", earlier: CACHED },
   { name: "shared sources before special", stage: "sources", earlier: ["shared", "shuffle"], later: ["special", "convert64"] },
   { name: "shared sources before double", stage: "sources", earlier: ["shared", "shuffle"], later: ["double", "doubleCompare", "half"] },

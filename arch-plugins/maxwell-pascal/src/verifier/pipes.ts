@@ -1,8 +1,8 @@
 import type { Pipe } from "@warpsmith/core";
 
 export function pipesOf(target: string): Pipe[] {
-  // Chips with one half-precision unit share it, so that its latency varies.
-  const halves: Partial<Pipe> = target === "sm_60" ? { variable: true, alsoFixed: true } : /53|62/.test(target) ? {} : { variable: true };
+  // sm_61 shares one half-precision unit, so that its latency varies. The compiler allows for that on all.
+  const halves: Partial<Pipe> = target === "sm_61" ? { variable: true } : { variable: true, alsoFixed: true };
   return [
     { name: "extreme", match: /^IMNMX\S*\.X/, unit: "arithmetic" },
     { name: "flags", match: /^(P2R|XMAD\S*\.X|CSETP?)\b/, unit: "arithmetic" },

@@ -1,6 +1,6 @@
 import type { Order } from "@warpsmith/core";
 
-const MEMORY = ["shared", "shuffle", "transpose", "warp", "query", "global", "local", "generic"];
+const MEMORY = ["shared", "shuffle", "transpose", "warp", "query", "global", "local", "generic", "barrier"];
 
 /** Candidates, the narrowest first. Mining keeps those that the compiler relies on. */
 export const ORDERS: readonly Order[] = [
@@ -10,7 +10,6 @@ export const ORDERS: readonly Order[] = [
   { name: "double results", stage: "results", earlier: ["double"] },
   { name: "warp results", stage: "results", earlier: ["warp"] },
   { name: "uniformSystem results", stage: "results", earlier: ["uniformSystem"] },
-  { name: "half results", stage: "results", earlier: ["half"] },
   { name: "memory sources", stage: "sources", earlier: MEMORY },
   { name: "memory sources before arithmetic", stage: "sources", earlier: MEMORY, later: ["double"] },
   { name: "texture sources", stage: "sources", earlier: ["texture", "surface"] },
@@ -19,5 +18,6 @@ export const ORDERS: readonly Order[] = [
   { name: "memory sources before constant", stage: "sources", earlier: MEMORY, later: ["constant"] },
   { name: "special sources", stage: "sources", earlier: ["special"] },
   { name: "double sources", stage: "sources", earlier: ["double"] },
-  { name: "half sources", stage: "sources", earlier: ["half"] },
+  { name: "matrix results", stage: "results", earlier: ["hmma884", "hmma1688f16", "hmma1688", "imma8816", "imma8832"] },
+  { name: "matrix sources", stage: "sources", earlier: ["hmma884", "hmma1688f16", "hmma1688", "imma8816", "imma8832"] },
 ];

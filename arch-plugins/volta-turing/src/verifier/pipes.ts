@@ -5,11 +5,11 @@ export function pipesOf(target: string): Pipe[] {
   // many must be right on its smaller successors too.
   const doubles: Partial<Pipe> = target === "sm_70" ? { variable: true, alsoFixed: true } : { variable: true };
   const matrixPipes: Pipe[] = [
-    { name: "hmma884", match: /^HMMA\.884/, roles: { 3: "addend" }, collects: true },
-    { name: "hmma1688f16", match: /^HMMA\.1688\.F16/, roles: { 3: "addend" }, collects: true },
-    { name: "hmma1688", match: /^HMMA\.1688/, roles: { 3: "addend" }, collects: true },
-    { name: "imma8816", match: /^IMMA\.8816/, roles: { 3: "addend" }, collects: true },
-    { name: "imma8832", match: /^IMMA\.8832/, roles: { 3: "addend" }, collects: true },
+    { name: "hmma884", match: /^HMMA\.884/, roles: { 3: "addend" }, collects: true, variable: true, alsoFixed: true, optional: true },
+    { name: "hmma1688f16", match: /^HMMA\.1688\.F16/, roles: { 3: "addend" }, collects: true, variable: true, alsoFixed: true, optional: true },
+    { name: "hmma1688", match: /^HMMA\.1688/, roles: { 3: "addend" }, collects: true, variable: true, alsoFixed: true, optional: true },
+    { name: "imma8816", match: /^IMMA\.8816/, roles: { 3: "addend" }, collects: true, variable: true, alsoFixed: true, optional: true },
+    { name: "imma8832", match: /^IMMA\.8832/, roles: { 3: "addend" }, collects: true, variable: true, alsoFixed: true, optional: true },
   ];
   return [
     { name: "alu", match: /^(IADD3|LOP3|SHF|LEA|[IF]SETP|FSET|F?SEL|MOV|PRMT|[IF]MNMX|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?|CS2R\.32)\b/ },
@@ -38,14 +38,14 @@ export function pipesOf(target: string): Pipe[] {
     { name: "special", match: /^(MUFU|F2F|F2I|I2F|FRND|POPC|FLO|BREV|FCHK)\b/, variable: true },
     { name: "system", match: /^(S2R|B2R)\b/, variable: true },
     { name: "uniformSystem", match: /^S2UR\b/, variable: true },
-    { name: "convergenceMove", match: /^BMOV\b/, variable: true, early: ["B"] },
+    { name: "convergenceMove", match: /^BMOV\S* (R,|.*, R$)/, variable: true, early: ["B"] },
     { name: "toUniform", match: /^R2UR\b/, variable: true },
-    { name: "barrier", match: /^(BAR|MEMBAR)\b/, variable: true },
+    { name: "barrier", match: /^(BAR|MEMBAR)\b/, variable: true, drains: true },
     { name: "uniformMove", match: /^(ULDC|UMOV)\b/ },
     { name: "uniformVote", match: /^VOTEU\b/ },
     { name: "uniform", match: /^(UIADD3|UIMAD|UISETP|ULEA|ULOP3|UPLOP3|USEL|USHF|UPRMT|USGXT|UBMSK|UBREV|UFLO|UPOPC|UP2UR|UR2UP)\b/ },
     { name: "branch", match: /^(BRA|BRXU?|JMP|JMXU?|CALL|RET|EXIT|KILL)\b/ },
-    { name: "converge", match: /^(BSSY|BSYNC|BREAK|WARPSYNC|YIELD|NANOSLEEP|BPT)\b/, port: "branch" },
+    { name: "converge", match: /^(BSSY|BSYNC|BMOV|BREAK|WARPSYNC|YIELD|NANOSLEEP|BPT)\b/, port: "branch" },
     { name: "wait", match: /^DEPBAR\b/, waits: true },
     { name: "idle", match: /^(NOP|ERRBAR)\b/ },
   ];

@@ -19,42 +19,62 @@ export function isFirm([, witnesses]: Figure): boolean {
   return witnesses >= FIRM_WITNESSES;
 }
 
+/** The consumers of a matrix result differ by no more than this. */
+const MATRIX_SPREAD = 6;
+
 /** Answers for every pair from a table that lists only those that the compiler made. */
 export class Figures {
-  private readonly table: TimingTable;
-  private readonly longest: number;
-  private readonly collecting: ReadonlySet<string>;
-  /** The range of the firm figures, by "DEPENDENCE FILE PRODUCER". */
-  private readonly rows = new Map<string, { least: number; most: number }>();
+  readonly #table: TimingTable;
+  readonly #longest: number;
+  readonly #collecting: ReadonlySet<string>;
+  /** By "DEPENDENCE FILE PRODUCER", the longest firm figure. */
+  readonly #most = new Map<string, number>();
+  /** The shortest read after a write, by "FILE from PRODUCER", "FILE to CONSUMER" and "FILE". */
+  readonly #least = new Map<string, number>();
 
   constructor({ table, longestLatency, pipes }: Verifier) {
-    this.table = table;
-    this.longest = longestLatency;
-    this.collecting = new Set(pipes.flatMap(({ name, port = name, collects }) => (collects ? port : [])));
+    this.#table = table;
+    this.#longest = longestLatency;
+    this.#collecting = new Set(pipes.flatMap(({ name, port = name, collects }) => (collects ? port : [])));
     for (const [key, figure] of Object.entries(table.latencies)) {
-      if (!isFirm(figure)) continue;
-      const name = key.slice(0, key.lastIndexOf(" "));
-      const { least = figure[0], most = figure[0] } = this.rows.get(name) ?? {};
-      this.rows.set(name, { least: Math.min(least, figure[0]), most: Math.max(most, figure[0]) });
+      const [dependence, file, producer, consumer] = key.split(" ");
+      const [cycles] = figure;
+      const row = `${dependence} ${file} ${producer}`;
+      if (isFirm(figure)) this.#most.set(row, Math.max(this.#most.get(row) ?? 0, cycles));
+      if (dependence !== "raw") continue;
+      for (const name of [`${file} from ${producer}`, `${file} to ${consumer}`, file]) {
+        this.#least.set(name, Math.min(this.#least.get(name) ?? cycles, cycles));
+      }
     }
   }
 
   between(dependence: Dependence, file: string, producer: string, consumer: string): Latency {
-    const evidence = this.table.latencies[`${dependence} ${file} ${producer} ${consumer}`];
+    const evidence = this.#table.latencies[`${dependence} ${file} ${producer} ${consumer}`];
     if (evidence && isFirm(evidence)) return { needed: evidence[0], safe: evidence[0], evidence };
-    const bound = this.upperBound(dependence, file, producer);
-    const safe = Math.min(evidence?.[0] ?? bound, bound);
-    const least = dependence === "raw" ? (this.rows.get(`raw ${file} ${producer}`)?.least ?? 0) : 0;
-    return { needed: Math.min(least, safe), safe, evidence };
+    const safe = Math.min(evidence?.[0] ?? Infinity, this.upperBound(dependence, file, producer));
+    const needed = dependence === "raw" ? Math.min(safe, this.#lowerBound(file, producer, consumer)) : 0;
+    return { needed, safe, evidence };
   }
 
   /** No consumer needs more. */
   upperBound(dependence: Dependence, file: string, producer: string): number {
-    const own = this.rows.get(`${dependence} ${file} ${producer}`)?.most ?? 0;
-    const slowReader = file === "R" && this.collecting.has(producer.split(".")[0]);
-    if (dependence === "war") return slowReader ? this.longest : Math.max(own, MARGIN);
+    const own = this.#most.get(`${dependence} ${file} ${producer}`) ?? 0;
+    if (dependence === "war") return this.#collects(file, producer) ? this.#longest : Math.max(own, MARGIN);
     // A result that every reader can see has been written, so it cannot overtake a later one.
-    const read = this.rows.get(`raw ${file} ${producer}`)?.most;
-    return read === undefined ? this.longest : Math.max(own, read + (dependence === "raw" ? MARGIN : 0));
+    const read = this.#most.get(`raw ${file} ${producer}`);
+    return read === undefined ? this.#longest : Math.max(own, read + (dependence === "raw" ? MARGIN : 0));
+  }
+
+  /** Less than the compiler ever left after this producer, and than it ever left before this consumer. */
+  #lowerBound(file: string, producer: string, consumer: string): number {
+    const anywhere = this.#least.get(file) ?? 0;
+    const trusted = this.#most.has(`raw ${file} ${producer}`);
+    const after = (trusted ? this.#least.get(`${file} from ${producer}`) : undefined) ?? anywhere;
+    const before = this.#least.get(`${file} to ${consumer}`) ?? anywhere;
+    return Math.max(Math.min(after, before), this.#collects(file, producer) ? after - MATRIX_SPREAD : 0);
+  }
+
+  #collects(file: string, port: string): boolean {
+    return file === "R" && this.#collecting.has(port.split(".")[0]);
   }
 }

@@ -83,7 +83,16 @@ export class FixedPairs {
     const results = timed.spellings[producer].fixed ? writeSieve[producer] : 0;
     const touched = results | readSieve[producer];
     const { end, successors } = blocks[block];
+    const { waitMask, writeScoreboard } = timed.program;
+    const shortestWait = timed.timing.verifier.shortestWait ?? 0;
+    let raised = 0;
+    let raisedAt = 0;
     for (let index = from; index < end; index++) {
+      if (waitMask[index] & raised) distance = Math.max(distance, raisedAt + shortestWait);
+      if (shortestWait > 0 && writeScoreboard[index] >= 0) {
+        if (raised === 0) raisedAt = distance;
+        raised |= 1 << writeScoreboard[index];
+      }
       if ((readSieve[index] & results) | (writeSieve[index] & touched)) {
         live = this.#meet(index, distance, live, condition);
         condition = timed.conditionAfter(index, condition);

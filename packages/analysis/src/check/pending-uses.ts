@@ -127,7 +127,9 @@ export class PendingUses {
     const { program, spellings } = this.#timed;
     const producers = new Array<number[]>(REGISTER_LIMIT);
     for (let index = 0; index < program.count; index++) {
-      const { variable, late } = spellings[index];
+      const { variable, late, timing } = spellings[index];
+      const own = uses === program.reads ? program.readScoreboard[index] : program.writeScoreboard[index];
+      if (own < 0 && timing?.pipe.optional) continue;
       if (!variable || program.graph.blockOf[index] < 0) continue;
       for (let use = uses.start[index]; use < uses.start[index + 1]; use++) {
         if (uses === program.reads && !late[uses.operand[use]]) continue;
@@ -203,7 +205,8 @@ export class PendingUses {
     if (timed.condition[consumer] === (condition ^ 1)) return false;
     const isRead = this.#stage === "results" && findUse(reads, consumer, register) >= 0;
     if (!isRead && findUse(writes, consumer, register) < 0) return false;
-    if (isRead || !this.#followers[timed.spellings[consumer].pipe]) {
+    const inOrder = this.#followers[timed.spellings[consumer].pipe] === 1;
+    if (!inOrder || (isRead && !timed.spellings[this.#producer].timing?.pipe.optional)) {
       const dependence = isRead ? RAW : this.#stage === "results" ? WAW : WAR;
       this.#visit({ dependence, register, producer: this.#producer, consumer, scoreboards, lax });
     }
