@@ -1,6 +1,7 @@
 import { type Dependence, dependencesOf, type Unfinished, unfinishedAtWaits } from "./dependences.ts";
 import { mayPair, ownCycles } from "./distance.ts";
 import type { Machine } from "./machine.ts";
+import { slotReads } from "./reuse.ts";
 import type { Op, Routine } from "./routine.ts";
 import { fixedSequence } from "./sequence.ts";
 
@@ -11,6 +12,11 @@ const EFFORT = 200_000;
 const MOST_TRIES = 64;
 /** Only so many ready instructions are compared, which keeps long blocks linear. */
 const WIDEST_CHOICE = 128;
+
+const SLOTS = 4;
+/** An instruction that fetches this many registers, with none to reuse, risks a bank conflict. */
+const CROWDED = 3;
+const CROWDING_COST = 1 / 4;
 
 interface Outcome {
   readonly order: number[];
@@ -26,13 +32,16 @@ class ListScheduler {
   readonly #edges: readonly Dependence[][];
   readonly #own: readonly number[];
   readonly #predecessors: Int32Array;
+/** By instruction, each source slot with the register that it reads. */
+readonly #sources: readonly number[][];
 
   constructor(machine: Machine, ops: readonly Op[], edges: readonly Dependence[][]) {
     this.#machine = machine;
     this.#ops = ops;
     this.#edges = edges;
     this.#own = ops.map((op) => ownCycles(machine, op));
-    this.#predecessors = new Int32Array(ops.length);
+    this.#sources = ops.map((op) => slotReads(op).map((use) => use.location * SLOTS + op.kind.slots[use.operand]));
+this.#predecessors = new Int32Array(ops.length);
     for (const { to } of edges.flat()) this.#predecessors[to]++;
   }
 
@@ -72,7 +81,7 @@ class ListScheduler {
     const [readyAt, expectedAt] = [new Int32Array(ops.length), new Int32Array(ops.length)];
     const ready = [...ops.keys()].filter((at) => waiting[at] === 0);
     const order: number[] = [];
-    let [time, stalls, last, isSecond] = [0, 0, -1, false];
+    let [time, stalls, crowding, last, isSecond] = [0, 0, 0, -1, false];
     const gapTo = (at: number): number => {
       if (last < 0) return 0;
       const pairs = !isSecond && readyAt[at] <= stalls && mayPair(this.#machine, ops[last], ops[at]);
@@ -93,7 +102,9 @@ class ListScheduler {
       const [at] = ready.splice(chosen, 1);
       const gap = gapTo(at);
       [time, stalls, isSecond] = [Math.max(time + gap, expectedAt[at]), stalls + gap, last >= 0 && gap === 0];
-      last = at;
+      const fetches = this.#sources[at].filter((source) => !this.#sources[last]?.includes(source));
+if (fetches.length >= CROWDED) crowding += CROWDING_COST;
+last = at;
       order.push(at);
       for (const { to, cycles, expected } of this.#edges[at]) {
         readyAt[to] = Math.max(readyAt[to], stalls + cycles);
@@ -101,7 +112,7 @@ class ListScheduler {
         if (--waiting[to] === 0) ready.push(to);
       }
     }
-    return { order, time: time + this.#own[last], stalls: stalls + this.#own[last] };
+    return { order, time: time + this.#own[last] + crowding, stalls: stalls + this.#own[last] };
   }
 }
 

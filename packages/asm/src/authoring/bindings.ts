@@ -11,8 +11,8 @@ const STRING = /"(?:[^"\\]|\\.)*"/.source;
 const PASTE = new RegExp(`${STRING}|\\$\\(`, "g");
 /** A word with any dots in it, unless it continues an operand, as the `.reuse` of `a[1].reuse` does. */
 const WORD = new RegExp(`${STRING}|(?<![\\]|])[\\w.$]+`, "g");
-/** What an integer expression may follow: a separator, or the sign that joins it to a register. */
-const OPERAND_START = new RegExp(`${STRING}|^|[,[+=]|(?<=[\\w\\]])\\s*(?=-)`, "g");
+/** What an integer expression may follow: a separator, a blank between words, or the sign that joins it to a register. */
+const OPERAND_START = new RegExp(`${STRING}|^|[,[+=]|(?<=[\\w\\]])(?:\\s*(?=-)|\\s+(?=[\\w(]))`, "g");
 const ARITHMETIC = /[*/%^]|<<|>>|(?<![`\w])\(|\d\s*[-+|&]\s*[-~\d]|\b0b[01]|~\d/;
 const PLAIN_NUMBER = /^\s*-?\s*(0x[0-9a-f]+|\d+)$/i;
 /** The control field, the guard and the mnemonic or directive. */
@@ -108,7 +108,7 @@ export class Bindings {
       if (before[0] === '"' || start < done) continue;
       const found = this.#integerAt(statement, start);
       if (!found || PLAIN_NUMBER.test(text.slice(start, found.end))) continue;
-      const joins = /[\w\]]\s*$/.test(text.slice(from, start)) && !found.text.startsWith("-");
+      const joins = text[start] === "-" && /[\w\]]\s*$/.test(text.slice(from, start)) && !found.text.startsWith("-");
       result += `${text.slice(done, start)}${joins ? "+" : ""}${text[start] === " " ? " " : ""}${found.text}`;
       done = found.end;
     }

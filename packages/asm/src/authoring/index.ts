@@ -7,3 +7,4 @@ export {
   reschedule,
   rewrite,
 } from "./rewrite.ts";
+export * from "./builder.ts";

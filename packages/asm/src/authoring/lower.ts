@@ -1,5 +1,5 @@
 import { programsOf } from "@warpsmith/analysis";
-import type { Diagnostic, Report } from "@warpsmith/core";
+import { type Diagnostic, InputError, type Report } from "@warpsmith/core";
 import { readCubin } from "@warpsmith/cubin";
 import { type Machine, type Statistics, stallCyclesIn, statisticsOf } from "@warpsmith/schedule";
 import { assembleSource } from "../assemble/assemble.ts";
@@ -173,4 +173,13 @@ export function assembleAuthored(
   });
   flush(problems, options.report);
   return problems.failed ? undefined : authored;
+}
+
+/** The same, but errors are thrown together as an InputError, and `report` gets only the warnings. */
+export function assembleOrThrow(source: string, machine: Machine, options: Partial<AuthoringOptions>): Authored {
+  const errors: Diagnostic[] = [];
+  const report: Report = (found) => (found.severity === "error" ? errors.push(found) : options.report?.(found));
+  const authored = assembleAuthored(source, machine, { ...options, report });
+  if (!authored) throw new InputError(errors);
+  return authored;
 }

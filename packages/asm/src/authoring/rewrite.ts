@@ -1,10 +1,10 @@
 import { programsOf } from "@warpsmith/analysis";
-import { type Diagnostic, InputError, type Report } from "@warpsmith/core";
+import { InputError, type Report } from "@warpsmith/core";
 import { readCubin } from "@warpsmith/cubin";
 import { hasOwnRegisters, type Machine, type WrittenControl } from "@warpsmith/schedule";
 import { disassemble } from "../disassemble/disassemble.ts";
 import { formatWrittenControl, readControlField } from "./control-field.ts";
-import { assembleAuthored } from "./lower.ts";
+import { assembleOrThrow } from "./lower.ts";
 import { directiveOf, readStatements, type Statement, splitList } from "./source.ts";
 
 const PARTS = /^\s*(?:@(\S+)\s+)?([^\s;]+)\s*([^&;]*?)\s*(&[^;]*?)?\s*;(.*)$/;
@@ -131,15 +131,6 @@ function editedText(
   return parts.map(editPart).join("");
 }
 
-function assembleOrThrow(text: string, machine: Machine, report: Report): Uint8Array {
-  const errors: Diagnostic[] = [];
-  const authored = assembleAuthored(text, machine, {
-    report: (found) => (found.severity === "error" ? errors.push(found) : report(found)),
-  });
-  if (!authored) throw new InputError(errors);
-  return authored.bytes;
-}
-
 /** A new cubin, in which `edit` has changed instructions. Addresses, attributes and register counts follow. */
 export function rewrite(
   cubin: Uint8Array,
@@ -150,8 +141,8 @@ export function rewrite(
   return assembleOrThrow(
     editedText(cubin, machine, () => ({ edit }), report),
     machine,
-    report,
-  );
+    { report },
+  ).bytes;
 }
 
 /** A new cubin, with every control code and reuse flag worked out anew. */
@@ -181,5 +172,5 @@ export function reschedule(cubin: Uint8Array, machine: Machine, options: Resched
       },
     };
   };
-  return assembleOrThrow(editedText(cubin, machine, editOf, report), machine, report);
+  return assembleOrThrow(editedText(cubin, machine, editOf, report), machine, { report }).bytes;
 }

@@ -1,0 +1,43 @@
+import { checkCubin } from "@warpsmith/analysis/check";
+import ampere from "@warpsmith/arch-ampere-ada-hopper";
+import blackwell from "@warpsmith/arch-blackwell";
+import maxwell from "@warpsmith/arch-maxwell-pascal";
+import volta from "@warpsmith/arch-volta-turing";
+import { readCubin } from "@warpsmith/cubin";
+import { assembleAuthored, loadMachine } from "../../dist/authoring/index.js";
+import { sourceTarget } from "../../dist/index.js";
+import { codecOf } from "../helpers.ts";
+
+const machines = new Map();
+
+export async function machineOf(target) {
+  const plugin = [maxwell, volta, ampere, blackwell].find((one) => one.architectures.some(({ name }) => name === target));
+  if (!machines.has(target)) machines.set(target, await loadMachine(plugin, await codecOf(target)));
+  return machines.get(target);
+}
+
+export const findingsOf = (bytes, { codec, verifier }) => checkCubin(readCubin(bytes), codec, verifier, { notesPerRule: 1000 });
+export const errorsOf = (bytes, machine) => findingsOf(bytes, machine).filter(({ severity }) => severity === "error");
+
+export const instructionsIn = (text) =>
+  text.split("\n").filter((line) => /^\s*\[/.test(line)).map((line) => line.replace(/\/\/.*/, "").trim().replace(/\s+/g, " "));
+
+export async function author(text, options = {}) {
+  const machine = await machineOf(sourceTarget(text));
+  const diagnostics = [];
+  const result = assembleAuthored(text, machine, { report: (found) => diagnostics.push(found), ...options });
+  const lines = instructionsIn(result?.text ?? "");
+  return {
+    result,
+    machine,
+    diagnostics,
+    codes: diagnostics.map(({ code }) => code),
+    lines,
+    /** Without control fields and semicolons. */
+    code: lines.map((line) => line.replace(/^\[.*?\] | ;$/g, "")),
+    errors: result && errorsOf(result.bytes, machine),
+  };
+}
+
+/** The body starts on line 4. */
+export const kernel = (body, target = "sm_86") => `.wsass 1\n.target ${target}\n.kernel k\n${body}\nEXIT ;\n`;
