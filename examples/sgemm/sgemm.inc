@@ -89,7 +89,7 @@
     .reg fromA[2], fromB[2 * LOADS], toA, toB, readA, readB
     .reg thread, top, left, row, column, width, four, remaining
     .ureg global[2], shared
-    .pred more
+    .pred more, carry
 
 .schedule
     S2R thread, SR_TID.X ;
@@ -153,7 +153,8 @@ loop:
     FRAGMENTS 0
     IADD3 remaining, remaining, -DEPTH, RZ ;
     ISETP.GT.AND more, PT, remaining, RZ, PT ;
-    IMAD.WIDE.U32 fromA, four, DEPTH, fromA ;
+    IADD3 fromA[0], carry, fromA[0], 4 * DEPTH, RZ ;
+    IADD3.X fromA[1], RZ, fromA[1], RZ, carry, !PT ;
   .repeat l, LOADS
     IMAD.WIDE.U32 fromB[2 * l], width, 4 * DEPTH, fromB[2 * l] ;
   .endrepeat
@@ -175,6 +176,7 @@ loop:
 
 .schedule
     .reg scale
+    MOV four, 4 ;                           // again, so that it takes no register in the loop
     MOV scale, c[0x0][`(alpha)] ;
   .repeat i, 8
     .reg line, toC[2], result[8]

@@ -19,7 +19,7 @@ export const scheduling: SchedulingModel = {
     },
     {
       syntax:
-        /^U(IADD3|IMAD|[IF]SETP|LDC|LEA|P?LOP3|MOV|SEL|SHF|PRMT|FLO|POPC|BREV|BMSK|SGXT|P2UR|R2UP|F(ADD|MUL|FMA)|[FI]2[FI]P?)\b/,
+        /^U(IADD3|IMAD|[IF]SETP|LDC|LEA|P?LOP3|MOV|SEL|SHF|PRMT|FLO|POPC|BREV|BMSK|SGXT|P2UR|R2UP|F(ADD|MUL|FMA|SEL)|[FI]2[FI]P?|(V?I|F)MNMX)\b/,
       movable: true,
     },
     {
@@ -54,8 +54,15 @@ export const scheduling: SchedulingModel = {
     { syntax: /^(LDGDEPBAR|UTMACMDFLUSH)\b/, counted: true },
     { syntax: /^WARPSYNC\.COLLECTIVE\b/, awaitsAll: true },
     { syntax: /^USETMAXREG\b/, resizes: true, awaitsAll: true },
-  ],
-  reuseEntries: 1,
+{ syntax: /^(BRA|BRXU?|JMP|JMXU?|CALL|RET|EXIT|KILL|BPT|BSYNC|BREAK|NANOSLEEP|WARPSYNC|ENDCOLLECTIVE|YIELD|BMOV)\b/, leastStall: 5 },
+{ syntax: /^(BAR|MEMBAR|CGAERRBAR|UCGABAR_ARV)\b/, leastStall: 6 },
+{ syntax: /^(D(ADD|MUL|FMA|SETP)|SYNCS)\b/, leastStall: 2 },
+{ syntax: /^(DEPBAR)\b/, leastStall: 4 },
+{ syntax: /^(LEPC)\b/, leastStall: 7 },
+{ syntax: /^(CCTL|FENCE)\b/, leastStall: 11 },
+{ syntax: /^(UTMA\w+|UBLK\w+|UTC(.MMA|BAR|CP))\b/, leastStall: 12 },
+],
+reuseEntries: 1,
   yieldFrom: 3,
   idle: "NOP",
   registerGranule: 8,

@@ -23,7 +23,9 @@ export interface SchedulingRule {
   readonly counted?: true;
   /** It goes on using its registers for a time that no scoreboard shows. */
   readonly asynchronous?: true;
-  /** The compiler always follows it with a drain, `Y:S00`. */
+  /** The stall that the compiler leaves for it to take effect, whatever registers the next one uses. */
+readonly leastStall?: number;
+/** The compiler always follows it with a drain, `Y:S00`. */
   readonly drains?: true;
   /** It changes how many registers the warp has. */
   readonly resizes?: true;

@@ -41,7 +41,7 @@ class BankSearch {
     const fetches = new Map<string, Fetch>();
     for (const op of routine.ops) {
       const missed = slotReads(op).filter(
-        (use) => !hits.has(use) && op.kind.facts.operands[use.operand].width <= 2,
+        (use) => !hits.has(use) && op.kind.facts.operands[use.operand].width === 1,
       );
       const locations = [...new Set(missed.map(({ location }) => location))].sort((a, b) => a - b);
       if (

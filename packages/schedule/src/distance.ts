@@ -6,7 +6,7 @@ export const LONGEST_STALL = 15;
 /** The cycles that must pass between the two issues for the accesses that no scoreboard guards. */
 export function fixedDistance(machine: Machine, producer: Op, consumer: Op): number {
   let cycles = 0;
-  if (producer.writeSieve & (consumer.readSieve | consumer.writeSieve) && !producer.kind.variable) {
+  if (producer.writeSieve & (consumer.readSieve | consumer.writeSieve) && producer.kind.fixed) {
     for (const { location, port } of producer.writes) {
       for (const use of consumer.reads)
         if (use.location === location) cycles = Math.max(cycles, machine.latency("raw", port, use.port));
@@ -17,11 +17,11 @@ export function fixedDistance(machine: Machine, producer: Op, consumer: Op): num
   if (producer.readSieve & consumer.writeSieve) {
     for (const { location, port, late } of producer.reads) {
       for (const use of consumer.writes)
-        if (use.location === location && !late)
+        if (use.location === location && (!late || producer.kind.fixed))
           cycles = Math.max(cycles, machine.latency("war", port, use.port));
     }
   }
-  if (consumer.leaves && !producer.kind.variable)
+  if (consumer.leaves && producer.kind.fixed)
     for (const { port } of producer.writes) cycles = Math.max(cycles, machine.latency("raw", port));
   return cycles;
 }

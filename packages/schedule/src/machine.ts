@@ -30,7 +30,9 @@ export interface Kind {
   readonly facts: InstructionFacts;
   /** Undefined for a word that the tables do not know. */
   readonly timing: InstructionTiming | undefined;
+  /** Whether its results need a scoreboard, and whether they need cycles. A few need both. */
   readonly variable: boolean;
+  readonly fixed: boolean;
   readonly movable: boolean;
   readonly loads: readonly MemorySpace[];
   readonly stores: readonly MemorySpace[];
@@ -85,12 +87,13 @@ export class Machine {
     const slots = facts.operands.map(({ file, field, read, origin }) => {
       const slot = file === "R" && read && origin === "named" ? (timing?.reuseSlots[field] ?? -1) : -1;
       const shown = slot >= 0 && this.withReuse(record, 1 << slot)?.pieces[field + 1].includes(".reuse");
-      return shown && movable && !variable ? slot : -1;
+      return shown && movable && timing?.fixed ? slot : -1;
     });
     return {
       facts,
       timing,
       variable,
+      fixed: timing?.fixed ?? false,
       movable,
       loads: rules.flatMap(({ loads = [] }) => loads),
       stores: rules.flatMap(({ stores = [] }) => stores),
@@ -99,7 +102,7 @@ export class Machine {
       has: Object.fromEntries(
         TRAITS.map((trait) => [trait, rules.some((rule) => rule[trait])]),
       ) as Kind["has"],
-      minimumStall: Math.max(1, timing?.minimumStall ?? 1),
+      minimumStall: Math.max(1, timing?.minimumStall ?? 1, ...rules.map(({ leastStall = 1 }) => leastStall)),
       readsConstant: /\bcx?\[/.test(facts.syntax),
       slots,
     };

@@ -32,16 +32,18 @@ class ListScheduler {
   readonly #edges: readonly Dependence[][];
   readonly #own: readonly number[];
   readonly #predecessors: Int32Array;
-/** By instruction, each source slot with the register that it reads. */
-readonly #sources: readonly number[][];
+  /** By instruction, each source slot with the register that it reads. */
+  readonly #sources: readonly number[][];
 
   constructor(machine: Machine, ops: readonly Op[], edges: readonly Dependence[][]) {
     this.#machine = machine;
     this.#ops = ops;
     this.#edges = edges;
     this.#own = ops.map((op) => ownCycles(machine, op));
-    this.#sources = ops.map((op) => slotReads(op).map((use) => use.location * SLOTS + op.kind.slots[use.operand]));
-this.#predecessors = new Int32Array(ops.length);
+    this.#sources = ops.map((op) =>
+      slotReads(op).map((use) => use.location * SLOTS + op.kind.slots[use.operand]),
+    );
+    this.#predecessors = new Int32Array(ops.length);
     for (const { to } of edges.flat()) this.#predecessors[to]++;
   }
 
@@ -103,8 +105,8 @@ this.#predecessors = new Int32Array(ops.length);
       const gap = gapTo(at);
       [time, stalls, isSecond] = [Math.max(time + gap, expectedAt[at]), stalls + gap, last >= 0 && gap === 0];
       const fetches = this.#sources[at].filter((source) => !this.#sources[last]?.includes(source));
-if (fetches.length >= CROWDED) crowding += CROWDING_COST;
-last = at;
+      if (fetches.length >= CROWDED) crowding += CROWDING_COST;
+      last = at;
       order.push(at);
       for (const { to, cycles, expected } of this.#edges[at]) {
         readyAt[to] = Math.max(readyAt[to], stalls + cycles);

@@ -53,7 +53,7 @@ export function statisticsOf(machine: Machine, program: CodeProgram): Statistics
         if (slot < 0 || reads.part[at] > 0) continue;
         reuse.reads++;
         if (cached[slot]?.includes(register)) reuse.hits++;
-        else if (facts.operands[reads.operand[at]].width <= 2) fetched.add(register);
+        else if (facts.operands[reads.operand[at]].width === 1) fetched.add(register);
         const others =
           model.reuseEntries === 1 ? [] : (cached[slot] ?? []).filter((other) => other !== register);
         cached[slot] =

@@ -9,6 +9,7 @@ const COMMON = [
   "FFMA d, a, a, a",
   "FMUL d, a, a",
   "MOV d, a",
+  "LDC d, c[0x0][#]",
   "MUFU.RCP d, a",
   "POPC d, a",
   "DFMA D2, A2, A2, A2",
@@ -40,7 +41,7 @@ export const TEMPLATES = {
   sm_75: [...VOLTA, "LDS.U.128 D4, [a+#]", ...accesses(".SYS", "[A2+#]")],
   sm_86: [...TENSOR, ...accesses("", "[A2.64+#]", " &desc=UR4")],
   sm_90: [...TENSOR, ...accesses("", "desc[UR4][A2.64+#]")],
-  sm_120: [...TENSOR, ...accesses("", "desc[UR4][A2.64+#]")],
+  sm_120: [...TENSOR.map((template) => template.replace("IADD3 d,", "IADD3 d, PT, PT,")), ...accesses("", "desc[UR4][A2.64+#]")],
 };
 
 const HOLE = /\b([dapq]|[DA][24])\b|#/g;
@@ -95,8 +96,8 @@ export function sourceOf(target, blocks) {
   return [
     `.wsass 1\n.target ${target}\n.kernel k\n.reg s[${SCALARS}], v[${VECTORS * 4}]\n.pred p[${PREDICATES}]`,
     ...(templates.some((template) => template.includes("UR4")) ? ["UMOV UR4, URZ ;", "UMOV UR5, URZ ;"] : []),
-    ...each(SCALARS, (index) => `MOV s[${index}], c[0x0][0x${(4 * index + 4).toString(16)}] ;`),
-    ...each(VECTORS * 4, (index) => `MOV v[${index}], c[0x0][0x${(4 * index + 64).toString(16)}] ;`),
+    ...each(SCALARS, (index) => `LDC s[${index}], c[0x0][0x${(4 * index + 4).toString(16)}] ;`),
+    ...each(VECTORS * 4, (index) => `LDC v[${index}], c[0x0][0x${(4 * index + 64).toString(16)}] ;`),
     ...each(PREDICATES, (index) => `ISETP.LT.AND p[${index}], PT, s[${index}], v[${index}], PT ;`),
     ...(templates.includes("IADD.X d, a, a") ? ["IADD s[0].CC, s[0], s[1] ;"] : []),
     ...bodies,
@@ -140,7 +141,7 @@ export function memoryAfter(target, text, seed) {
         return pattern.test(hole) ? Array.from({ length: Number(hole[1] ?? 1) }, (_, part) => file + (number + part)) : [];
       });
     const sources = [...keysOf(/[aAp]/), ...(name.endsWith(".X") && name !== "S2R" ? ["CC"] : [])];
-    const space = SPACES[/^(?:LD|ST)(.)/.exec(name)?.[1]];
+    const space = SPACES[/^(?:LD|ST)([SLG])/.exec(name)?.[1]];
     const value = hash(seed, line.replace(REGISTER, ""), ...sources.map((key) => registers.get(key) ?? `unset ${key}`), memory[space]);
     [...keysOf(/[dDq]/), ...(line.includes(".CC") ? ["CC"] : [])].forEach((key, part) => {
       registers.set(key, hash(value, part));

@@ -20,7 +20,12 @@ describe("control fields", () => {
     expect(stallOf(lines[0])).toBe(cycles);
   });
 
-  test("a latency is kept around a loop", async () => {
+  test.each(["sm_52", "sm_75", "sm_86", "sm_120"])("%s: branches and barriers get the stall that they need themselves", async (target) => {
+const { lines } = await scheduled("top: BAR.SYNC 0x0 ;\n@P0 BRA `(top) ;", target);
+expect(Math.min(...lines.map(stallOf))).toBeGreaterThanOrEqual(5);
+});
+
+test("a latency is kept around a loop", async () => {
     const { lines } = await scheduled("top: @P0 MOV R0, RZ ;\nISETP.GE.AND P0, PT, R1, R2, PT ;\n@P1 BRA `(top) ;");
     expect(stallOf(lines[1]) + stallOf(lines[2])).toBe(13);
   });
@@ -40,7 +45,13 @@ describe("control fields", () => {
     expect([1, 2, 3].map((at) => waitsFor(lines[at], lines[0]))).toEqual([true, true, false]);
   });
 
-  test("written parts stay, and the rest is fitted to them", async () => {
+  test("guarded loads in a loop do not wait for each other", async () => {
+const body = "top:\n.repeat i, 3\n@P0 LDG.E R$(i), [R8.64] &desc=UR4 ;\n.endrepeat\n.repeat i, 3\n@P0 STS [R10], R$(i) ;\n.endrepeat\n@P1 BRA `(top) ;";
+const { lines } = await scheduled(body);
+expect([waitsFor(lines[1], lines[0]), waitsFor(lines[2], lines[1]), waitsFor(lines[3], lines[0])]).toEqual([false, false, true]);
+});
+
+test("written parts stay, and the rest is fitted to them", async () => {
     const { lines } = await scheduled("[W4:Y] LDS R0, [R1] ;\n[B0?????:S09] FADD R2, R0, R0 ;\n[S02+] NOP ;\n[B------:R-:W-:Y:S07] NOP ;");
     expect(lines.slice(0, 4).map((line) => line.slice(0, 21))).toEqual([
       "[B------:R-:W4:Y:S02]",
@@ -67,7 +78,7 @@ describe("control fields", () => {
   });
 
   test("an acquiring load ends before the cache is dropped", async () => {
-    const { lines } = await scheduled("LDG.E.STRONG.GPU R0, [R2.64] &desc=UR4 ;\nCCTL.IVALL ;");
+    const { lines } = await author(kernel("LDG.E.STRONG.GPU R0, [R2.64] &desc=UR4 ;\nCCTL.IVALL ;"));
     expect(waitsFor(lines[1], lines[0])).toBe(true);
   });
 });
