@@ -2,15 +2,20 @@ import { parseArgs } from "node:util";
 import { canCompile } from "../conformance/samples.ts";
 import { corpusFolder, runTool, SetupError, TOOLKIT_VERSIONS, Toolkit } from "../corpus.ts";
 import { writtenSources } from "./build.ts";
+import { againstMockDriver } from "./driver.ts";
+import { sgemmProducts, speed } from "./examples.ts";
 import { randomSources } from "./random-kernels.ts";
 import { afterEdits, againstHost, coverage, type Plan } from "./suites.ts";
 
-const USAGE = `Judges the CPU device. Usage: npm run execution -- [SUITE…] [options]
+const USAGE = `Judges \`warpsmith run\`. Usage: npm run execution -- [SUITE…] [options]
 
   kernels   tools/kernels, against the same source compiled for the host
   random    seeded random kernels, likewise
   edits     both, after NOP insertion, reordering and register reallocation
   coverage  the share of a library's instructions that have semantics
+  sgemm     the product that examples/sgemm computes
+  driver    the GPU device, against cuda.h and a mock of the driver
+  speed     thread-instructions a second, for saxpy and the SGEMM example
 
   --corpus DIR      where NVIDIA's tools are installed and builds are kept
   --toolkit 12.9    or 13.2
@@ -58,6 +63,9 @@ await runTool(async () => {
     random: () => againstHost(plan, "Random kernels", randomSources(seed, count)),
     edits: () => afterEdits(plan, [...writtenSources(), ...randomSources(seed, count)]),
     coverage: () => coverage(plan, values.library),
+    sgemm: () => sgemmProducts(),
+    driver: async () => againstMockDriver(toolkit),
+    speed: () => speed(),
   };
   const chosen = positionals.length > 0 ? positionals : Object.keys(suites);
   if (!chosen.every((name) => Object.hasOwn(suites, name))) throw new SetupError(USAGE);

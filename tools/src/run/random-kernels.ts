@@ -8,9 +8,10 @@ const KERNELS_PER_FILE = 25;
 const STATEMENTS = 14;
 
 /** Helpers that leave nothing undefined, so that both compilers owe the same answer. */
-const PRELUDE = `#include "harness.h"
+const PRELUDE = `#include <math.h>
+#include "harness.h"
 template <class T> FN T divisor(T b) { return b == 0 || b == (T)-1 ? 7 : b; }
-template <class T> FN T finite(T x) { return x == x && x < (T)1e30 && x > (T)-1e30 ? x : 1; }
+template <class T> FN T bounded(T x) { return x == x && x < (T)1e30 && x > (T)-1e30 ? x : 1; }
 `;
 
 // In a pattern, $ is an expression of the same type, and a type in braces is one of that type.
@@ -61,10 +62,10 @@ const FOR_FLOATS = [
     "rint($)",
   ],
   ...[
-    "fmin($ + 0, $ + 0) + 0",
-    "fmax($ + 0, $ + 0) + 0",
+    "fmin(bounded($) + 2, -fabs(bounded($)) - 1)",
+    "fmax(bounded($) + 2, -fabs(bounded($)) - 1)",
     "{bool} ? $ : $",
-    "finite($)",
+    "bounded($)",
     "{float}",
     "{double}",
     "{s32}",
@@ -72,7 +73,7 @@ const FOR_FLOATS = [
     "{s8}",
     "{u16}",
   ],
-].map((pattern) => pattern.replace(/^(fm(?:in|ax))\(.*/, "$1(finite($$) + 2, -fabs(finite($$)) - 1)"));
+];
 const PATTERNS: Readonly<Record<Type | "bool", readonly string[]>> = {
   u32: [
     ...FOR_INTEGERS,
@@ -85,8 +86,8 @@ const PATTERNS: Readonly<Record<Type | "bool", readonly string[]>> = {
       "__funnelshift_l($, $, $)",
     ],
     ...[
-      "__float2uint_rz(finite({float}))",
-      "__float_as_uint(finite({float}))",
+      "__float2uint_rz(bounded({float}))",
+      "__float_as_uint(bounded({float}))",
       "__usad($, $, $)",
       "{u64} >> 32",
     ],
@@ -95,8 +96,8 @@ const PATTERNS: Readonly<Record<Type | "bool", readonly string[]>> = {
     ...FOR_INTEGERS,
     "__mulhi($, $)",
     "__mul24($, $)",
-    "__float2int_rn(finite({float}))",
-    "__double2int_rd(finite({double}))",
+    "__float2int_rn(bounded({float}))",
+    "__double2int_rd(bounded({double}))",
     "__ffsll({u64})",
   ],
   u64: [
@@ -104,9 +105,9 @@ const PATTERNS: Readonly<Record<Type | "bool", readonly string[]>> = {
     "__umul64hi($, $)",
     "(u64){u32} * {u32} + $",
     "(u64){u32} << 32 | {u32}",
-    "__double2ull_rz(finite({double}))",
+    "__double2ull_rz(bounded({double}))",
   ],
-  s64: [...FOR_INTEGERS, "__mul64hi($, $)", "(s64){s32} * {s32} + $", "__float2ll_ru(finite({float}))"],
+  s64: [...FOR_INTEGERS, "__mul64hi($, $)", "(s64){s32} * {s32} + $", "__float2ll_ru(bounded({float}))"],
   u16: FOR_INTEGERS,
   s8: FOR_INTEGERS,
   float: [

@@ -72,7 +72,8 @@ export const selectBy =
   (comparison: string) =>
   (site: Site): void => {
     const [d, a, b, c] = [site.operand(), site.operand(), site.operand(), site.operand()];
-    const compare = (): void => site.apply(comparison, [], ["AND"]);
+    // NVIDIA's text leaves FCMP's .GT out.
+    const compare = (): void => site.apply(comparison, [], [site.modifier(...TEST_NAMES) ?? "GT", "AND"]);
     const verdict = verdictOf(site, compare, [c, site.number(0), site.number(1)]);
     site.apply("selectSingle", [d, a, b, verdict]);
   };

@@ -5,7 +5,7 @@ export function semanticsOf(_target: string): Semantics {
   return {
     instructions: INSTRUCTIONS,
     reconvergence: "stack",
-    // The code takes their high words to be zero.
+    // Maxwell's code takes their high words to be zero.
     windows: { shared: 0x0100_0000, local: 0x0200_0000 },
     driverConstants: [
       [0x0, "sharedWindow.low"],
@@ -16,6 +16,9 @@ export function semanticsOf(_target: string): Semantics {
       [0x2c, 0],
       [0xd0, "constantBank3"],
       [0xfc, "dynamicSharedBytes"],
+      // Pascal reads the high words of the windows.
+      [0x100, 0],
+      [0x104, 0],
       // How often Pascal tries to read both words of a clock.
       [0x10c, 1],
     ],

@@ -52,6 +52,12 @@ export function add(site: Site): void {
 export function addThree(site: Site): void {
   const d = site.operand();
   const ports = [site.operand(), site.operand(), site.operand()];
+  // The number's 20 bits are signed, though NVIDIA's text shows them unsigned.
+  if (ports[1].kind === "number") {
+    const number = ((ports[1].fixed ?? 0) << 12) >> 12;
+    if (ports[1].takeSign()) site.refuse("a minus on a number");
+    ports[1] = site.number(number);
+  }
   const halves = ports.map((port) => port.suffix("H0", "H1"));
   const terms = ports.map(termOf);
   const shift = site.modifier("RS", "LS");

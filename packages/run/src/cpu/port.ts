@@ -92,6 +92,13 @@ export class Port implements PluginPort {
     return (value) => sign * (absolute ? Math.abs(value) : value);
   }
 
+  /** One word as an operand of its own, with the same signs or with the opposite minus. */
+  part(word: number, flipped = false): Port {
+    const { source } = this;
+    const locate: Source["locate"] = (_, written) => source.locate(word, written);
+    return new Port({ ...source, negated: source.negated !== flipped, locate });
+  }
+
   /** The operand's bits, whatever signs it has. */
   bare(): Port {
     return plainPort(this.kind, this.source.locate);

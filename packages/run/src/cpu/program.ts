@@ -4,7 +4,7 @@ import { type CodeSection, codeSections } from "@warpsmith/cubin";
 import { Fault, hex, noSemantics } from "./fault.ts";
 import type { Machine } from "./machine.ts";
 import { translate } from "./site.ts";
-import { PREDICATES, type Step } from "./warp.ts";
+import { ALWAYS, guardOf, type Step } from "./warp.ts";
 
 /** A translated instruction. */
 export class Slot {
@@ -17,13 +17,11 @@ export class Slot {
   issues = 0;
   threads = 0;
 
-  constructor(step: Step, instruction?: Instruction, truePredicate?: number) {
-    const guard = instruction?.guard;
+  constructor(step: Step, instruction?: Instruction, { at, flip } = ALWAYS) {
     this.step = step;
     this.instruction = instruction;
-    this.guard =
-      guard && guard.index !== truePredicate ? PREDICATES[guard.file] + guard.index : PREDICATES.true;
-    this.flip = guard?.negated ? -1 : 0;
+    this.guard = at;
+    this.flip = flip;
   }
 }
 
@@ -113,22 +111,21 @@ export class Program {
     }
 
     const machine = this.#machine;
-    let step: Step;
     try {
       const number = machine.module.relocatedNumber(owner.section.index, offset);
       const instruction =
         number === undefined ? decoded.instruction : withNumber(decoded.instruction, number);
-      step = translate(instruction, machine.semantics, {
+      const { step, guard } = translate(instruction, machine.semantics, {
         sectionAddress: owner.address,
         address: owner.address + offset,
         nextAddress: owner.address + offset + this.#codec.frame.instructionBytes,
         constantWord: (bank, at) => machine.constantWord(bank, at),
         useRegister: (register) => machine.checkRegister(register, owner),
       });
+      return new Slot(step, instruction, guard);
     } catch (error) {
       if (!(error instanceof Fault)) throw error;
-      step = failing(error);
+      return new Slot(failing(error), decoded.instruction, guardOf(decoded.instruction.guard));
     }
-    return new Slot(step, decoded.instruction, this.#codec.target.registers.P?.constant?.index);
   }
 }

@@ -3,7 +3,7 @@ import { OPERATIONS } from "../operations/index.ts";
 import { noSemantics } from "./fault.ts";
 import { type LaneFunction, laneLoop, results } from "./lane-loop.ts";
 import { type OperandContext, type Port, plainPort, portOf, takeFrom } from "./port.ts";
-import { HIDDEN_ROWS, LANES, PREDICATES, type Step } from "./warp.ts";
+import { ALWAYS, type Guard, guardOf, HIDDEN_ROWS, LANES, PREDICATES, type Step, type Warp } from "./warp.ts";
 
 /** Where an instruction is, and what it may refer to. */
 export interface SiteContext extends OperandContext {
@@ -19,13 +19,16 @@ export type Operation = (site: Site) => void;
 export class Site implements PluginSite {
   readonly context: SiteContext;
   readonly results = results;
+  /** The step is for the lanes in which this holds. */
+  guard: Guard;
   readonly #opcode: string;
   readonly #modifiers: string[];
   readonly #all: readonly Port[];
   readonly #operands: Port[];
   readonly #steps: Step[] = [];
 
-  constructor({ opcode, modifiers, operands }: Instruction, context: SiteContext) {
+  constructor({ guard, opcode, modifiers, operands }: Instruction, context: SiteContext) {
+    this.guard = guardOf(guard);
     this.context = context;
     this.#opcode = opcode;
     this.#modifiers = [...modifiers];
@@ -103,6 +106,13 @@ export class Site implements PluginSite {
     );
   }
 
+  /** For the few instructions that also affect the lanes whose guard fails: gives the others. */
+  takeGuard(): (warp: Warp) => number {
+    const { at, flip } = this.guard;
+    this.guard = ALWAYS;
+    return (warp) => warp.predicates[at] ^ flip;
+  }
+
   compute(outputs: readonly Port[], inputs: readonly Port[], lane: LaneFunction): void {
     this.step(laneLoop(outputs, inputs, lane));
   }
@@ -138,11 +148,11 @@ export class Site implements PluginSite {
 }
 
 /** Throws a Fault that names whatever has no semantics. */
-export function translate(instruction: Instruction, { instructions }: Semantics, context: SiteContext): Step {
+export function translate(instruction: Instruction, { instructions }: Semantics, context: SiteContext): { step: Step; guard: Guard } {
   if (!Object.hasOwn(instructions, instruction.opcode)) throw noSemantics(instruction.opcode);
   const meaning = instructions[instruction.opcode];
   const site = new Site(instruction, context);
   if (typeof meaning === "string") site.apply(meaning);
   else meaning(site);
-  return site.finish();
+  return { step: site.finish(), guard: site.guard };
 }

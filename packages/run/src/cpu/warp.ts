@@ -1,3 +1,4 @@
+import type { Instruction } from "@warpsmith/core";
 import { lowestBit } from "../numbers/integers.ts";
 import type { BarrierRequest, Block } from "./block.ts";
 import { Region } from "./memory.ts";
@@ -14,6 +15,20 @@ const WORDS = UNIFORM_WORDS + 256;
 
 /** Indices in `predicates`, where each is a mask of lanes. A uniform one has all bits alike. */
 export const PREDICATES = { P: 0, UP: 8, hidden: 16, true: 24, sink: 25 } as const;
+
+/** Stands for the lanes of `predicates[at] ^ flip`. */
+export interface Guard {
+  readonly at: number;
+  readonly flip: number;
+}
+
+export const ALWAYS: Guard = { at: PREDICATES.true, flip: 0 };
+
+export function guardOf(guard: Instruction["guard"]): Guard {
+  if (!guard) return ALWAYS;
+  // Each file's last predicate is the true one.
+  return { at: guard.index === 7 ? PREDICATES.true : PREDICATES[guard.file] + guard.index, flip: guard.negated ? -1 : 0 };
+}
 
 /** What an instruction does, to the lanes that are active and that its guard lets through. */
 export type Step = (warp: Warp, lanes: number) => void;

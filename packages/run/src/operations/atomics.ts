@@ -96,7 +96,7 @@ const atomicIn =
     const indices = Array.from({ length: size }, (_, index) => index);
     const readers = operands.map((operand) => indices.map((index) => operand.word(index).reader()));
     const writers = d
-      ? indices.slice(0, name === "CAST" ? 1 : size).map((index) => d.word(index).writer())
+      ? indices.map((index) => d.word(index).writer())
       : [];
     const access: Access = { verb: "atomic update", bytes: 4 * size };
     const [cell, ...values] = [0, 1, 2].map(() => new Int32Array(size));
@@ -115,7 +115,7 @@ const atomicIn =
         }
         if (name === "CAST" && !equal(cell, values[0])) done &= ~(1 << lane);
         for (let index = 0; index < writers.length; index++)
-          writers[index](warp, lane, name === "CAST" ? (done >> lane) & 1 : cell[index]);
+          writers[index](warp, lane, name === "CAST" ? (index === 0 ? (done >> lane) & 1 : 0) : cell[index]);
         update(cell, values[0], values[1]);
         for (const index of indices) view.setInt32(offsets[lane] + 4 * index, cell[index], true);
       }

@@ -13,26 +13,34 @@ export function nothing(site: Site): void {
 }
 
 /**
- * `.U` branches only if all active lanes would, and `.U.ANY` if any would. `.DIV` branches if some lane of
- * a mask, or of the warp, is elsewhere, and `.CONV` if none is.
+ * All active lanes branch, or none. They have converged if no lane of a mask, or of the warp, is elsewhere
+ * or fails the guard.
  */
+function branchOnConvergence(site: Site, base: number, wanted: boolean): void {
+  const [guard, condition] = [site.takeGuard(), site.predicate().maskReader()];
+  const [mask, jump] = [takeMask(site), takeJump(site, base)];
+  site.step((warp, lanes) => {
+    const present = lanes & guard(warp) & condition(warp);
+    const converged = present === lanes && ((mask?.(warp, lanes) ?? -1) & warp.alive & ~present) === 0;
+    if (converged === wanted) jump(warp, lanes);
+  });
+}
+
+/** `.U` branches only if all active lanes would, and `.U.ANY` if any would. */
 function branchFrom(site: Site, base: number): void {
   const mode = site.modifier("U", "DIV", "CONV");
+  if (mode === "DIV" || mode === "CONV") {
+    branchOnConvergence(site, base, mode === "CONV");
+    return;
+  }
   const any = site.has("ANY");
   conditional(site, () => {
-    const also = site.predicate().maskReader();
-    const mask = mode === "DIV" || mode === "CONV" ? takeMask(site) : undefined;
+    const also = mode && site.predicate().maskReader();
     const jump = takeJump(site, base);
-    if (!mode) return jump;
-    return (warp, given) => {
-      const lanes = given & also(warp);
-      if (lanes === 0) return;
-      if (mode === "U") {
-        if (any || lanes === warp.active) jump(warp, warp.active);
-      } else {
-        const diverged = ((mask?.(warp, lanes) ?? -1) & warp.alive & ~warp.active) !== 0;
-        if (diverged === (mode === "DIV")) jump(warp, lanes);
-      }
+    if (!also) return jump;
+    return (warp, lanes) => {
+      const willing = lanes & also(warp);
+      if (any ? willing !== 0 : willing === warp.active) jump(warp, warp.active);
     };
   });
 }

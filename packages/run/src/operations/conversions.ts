@@ -150,17 +150,3 @@ export function packFloatsToIntegers(site: Site): void {
     (value) => (Number.isNaN(value) ? forNan : roundToInteger(value, mode)),
   ]);
 }
-
-/** Two floats to a pair of 16-bit ones, the first above the second. */
-export function packFloats(site: Site): void {
-  const [format, mode] = [FORMATS[site.modifier("F16", "BF16") ?? "F16"], takeRounding(site)];
-  site.has("F32");
-  if (!site.has("PACK_AB")) site.refuse("any packing but .PACK_AB");
-  const lowest = site.has("RELU") ? 0 : undefined;
-  const largest = site.has("SATFINITE")
-    ? decode(encode(Number.MAX_VALUE, format, "RZ"), format)
-    : Number.POSITIVE_INFINITY;
-  const narrowed = (value: number): number => encode(clamp(value, lowest ?? -largest, largest), format, mode);
-  const [d, a, b] = site.operands(3);
-  site.compute([d], [a.as("f32"), b.as("f32")], (a, b) => (narrowed(a) << 16) | narrowed(b));
-}

@@ -9,8 +9,10 @@ import * as floats from "./floats.ts";
 import * as halves from "./halves.ts";
 import * as integers from "./integers.ts";
 import * as memory from "./memory.ts";
+import * as narrowFloats from "./narrow-floats.ts";
 import * as packed from "./packed.ts";
 import * as predicates from "./predicates.ts";
+import * as singlePairs from "./single-pairs.ts";
 import * as specialRegisters from "./special-registers.ts";
 import * as transcendentals from "./transcendentals.ts";
 
@@ -26,8 +28,10 @@ export const OPERATIONS: Readonly<Record<string, Operation>> = {
   ...halves,
   ...integers,
   ...memory,
+  ...narrowFloats,
   ...packed,
   ...predicates,
+  ...singlePairs,
   ...specialRegisters,
   ...transcendentals,
 };

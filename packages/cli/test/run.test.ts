@@ -1,0 +1,53 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { parseSpec } from "../dist/argument-spec.js";
+import { root, saxpy, workspace } from "./helpers.ts";
+
+const floats = (...values) => Buffer.from(Float32Array.from(values).buffer);
+const files = { x: floats(1, 2, 3), y: floats(10, 20, 30) };
+const launch = (count, output) => `--kernel saxpy --grid 1 --block 32,1 --arg i32:${count} f32:1.5 --arg in:x --arg ${output}`.split(" ");
+
+test("run writes its outputs, and leaves its inputs", () => {
+  const { run, path } = workspace(files);
+  expect(run(["run", saxpy, ...launch(3, "inout:y:z")])).toMatchObject({ status: 0, stdout: "", stderr: "" });
+  expect([readFileSync(path("z")), readFileSync(path("y"))]).toEqual([floats(11.5, 23, 34.5), files.y]);
+  expect(run(["run", saxpy, ...launch(2, "out:-:12")]).bytes).toEqual(floats(1.5, 3, 0));
+});
+
+test("a fault names the instruction, block and thread, and no output is written", () => {
+  const { run, path } = workspace(files);
+  const { status, stderr } = run(["run", saxpy, ...launch(4, "out:z:16")]);
+  expect(stderr).toMatch(/\.text\.saxpy\+0x\w+: error: out-of-bounds read .* `LDG\.E .*` in block \(0,0,0\), thread \(3,0,0\)/);
+  expect([status, existsSync(path("z"))]).toEqual([1, false]);
+});
+
+test("compare shows the first difference that an edit makes", () => {
+  const text = workspace().run(["dis", saxpy]).stdout;
+  const { run } = workspace({ ...files, "new.wsass": text.replace(/(FFMA R\d+, )/, "$1-") });
+  const differing = run(["compare", saxpy, "new.wsass", ...launch(3, "in:y")]);
+  expect(differing.status).toBe(1);
+  expect(differing.stdout).toMatch(/^argument 4 first differs at byte 2 .*\nold .* 11\.5\nnew .* 8\.5\n/s);
+  const other = join(root, "examples/cubins/saxpy.sm_52.cubin");
+  expect(run(["compare", saxpy, other, ...launch(3, "in:y")])).toMatchObject({ status: 0, stdout: "the outputs are the same: 24 bytes compared\n" });
+});
+
+test("a wrong argument is a usage error", () => {
+  expect(workspace(files).run(["run", saxpy, ...launch("1.5", "in:y")]).status).toBe(2);
+});
+
+test.each([
+  ["i32:-2", "feffffff"],
+  ["i32:0xffffffff", "ffffffff"],
+  ["u64:0x10", "1000000000000000"],
+  ["u64:18446744073709551615", "ffffffffffffffff"],
+  ["u8:255", "ff"],
+  ["f32:-0", "00000080"],
+  ["f64:-inf", "000000000000f0ff"],
+])("%s is %s", (spec, hex) => {
+  expect(Buffer.from(parseSpec(spec).bytes).toString("hex")).toBe(hex);
+});
+
+test.each(["i32:2147483648", "u32:-1", "i32:", "f32:1e39", "f32:0x10", "out:a", "out:a:-1", "inout:a", "inout:a:b:c", "5"])("%s is refused", (spec) => {
+  expect(() => parseSpec(spec)).toThrow(/Write|is no|too large/);
+});

@@ -1,0 +1,90 @@
+import type { Site } from "../cpu/site.ts";
+import { decode, encode, FORMATS, type Format, type Rounding } from "../numbers/floats.ts";
+import { clamp } from "../numbers/integers.ts";
+import { takeRounding } from "./modifiers.ts";
+
+const TF32: Format = { bits: 19, fraction: 10, bias: 127 };
+const E5M2: Format = { bits: 8, fraction: 2, bias: 15 };
+/** E4M3 has no infinity, so it is the lower part of a format with one more bit of exponent, at another scale. */
+const E5M3: Format = { bits: 9, fraction: 3, bias: 15 };
+const E4M3_SCALE = 2 ** -8;
+
+interface Narrow {
+  readonly bits: number;
+  readonly largest: number;
+  encode(value: number, mode: Rounding): number;
+  decode(word: number): number;
+}
+
+const regular = (format: Format): Narrow => ({
+  bits: format.bits,
+  largest: decode(encode(Number.MAX_VALUE, format, "RZ"), format),
+  encode: (value, mode) => encode(value, format, mode),
+  decode: (word) => decode(word, format),
+});
+
+const NARROW = {
+  F16: regular(FORMATS.F16),
+  BF16: regular(FORMATS.BF16),
+  TF32: regular(TF32),
+  E5M2: regular(E5M2),
+  E4M3: {
+    bits: 8,
+    largest: 448,
+    encode(value, mode) {
+      const wide = encode(value * E4M3_SCALE, E5M3, mode);
+      return ((wide >> 1) & 0x80) | (wide & 0x7f);
+    },
+    decode: (word) => ((word & 0x7f) === 0x7f ? Number.NaN : decode(((word & 0x80) << 1) | (word & 0x7f), E5M3) / E4M3_SCALE),
+  },
+} as const satisfies Record<string, Narrow>;
+
+const takeNarrow = (site: Site): keyof typeof NARROW | undefined => site.modifier("F16", "BF16", "TF32", "E5M2", "E4M3");
+
+/** Converts two floats, or the two narrow ones of a word, to a pair in which the first lies higher. */
+export function packFloats(site: Site): void {
+  const name = takeNarrow(site) ?? "F16";
+  const [to, from, mode] = [NARROW[name], takeNarrow(site), takeRounding(site)];
+  site.has("F32");
+  const finite = site.has("SATFINITE");
+  if (name === "E4M3" && !finite) site.refuse("the modifier .E4M3 without .SATFINITE");
+  const largest = finite ? to.largest : Number.POSITIVE_INFINITY;
+  const lowest = site.has("RELU") ? 0 : -largest;
+  const narrowed = (value: number): number => to.encode(clamp(value, lowest, largest), mode);
+  const pair = (high: number, low: number): number => (narrowed(high) << to.bits) | narrowed(low);
+
+  const packing = site.modifier("PACK_AB", "PACK_B", "PACK_AB_MERGE_C", "UNPACK_B", "UNPACK_B_MERGE_C");
+  const d = site.operand();
+  const takeSingle = () => site.operand().as("f32");
+  /** Two bytes go below a half of the last operand. */
+  const takeRest = () => {
+    const rest = to.bits === 8 ? site.operand() : site.number(0);
+    return [rest, site.number(rest.suffix("H1") ? 0 : 16)];
+  };
+  if (packing === "PACK_B" && name === "TF32") site.compute([d], [takeSingle()], (b) => narrowed(b) << (32 - to.bits));
+  else if (packing === (to.bits === 8 ? "PACK_AB_MERGE_C" : "PACK_AB") && name !== "TF32")
+    site.compute([d], [takeSingle(), takeSingle(), ...takeRest()], (a, b, rest, shift) => ((rest << shift) & ~0xffff) | pair(a, b));
+  else if (packing === (to.bits === 8 ? "UNPACK_B_MERGE_C" : "UNPACK_B") && from) {
+    const [source, b] = [NARROW[from], site.operand()];
+    const at = source.bits === 8 && b.suffix("H1") ? 16 : 0;
+    site.compute([d], [b, ...takeRest()], (b, rest, shift) => ((rest << shift) & ~0xffff) | pair(source.decode(b >>> (at + source.bits)), source.decode(b >>> at)));
+  } else site.refuse("this packing");
+}
+
+/** An operation on floats whose first operands have 16 bits. */
+const mixed =
+  (operation: string, count: number) =>
+  (site: Site): void => {
+    const name = site.modifier("BF16") ?? "F16";
+    const last = [site.modifier("FTZ"), site.modifier("SAT")].filter((found) => found !== undefined);
+    const d = site.operand();
+    const widened = site.operands(count).map((port, index) => {
+      const single = site.hidden("register", index);
+      site.apply("floatToFloat", [single, port], ["F32", name, "RN"]);
+      return single;
+    });
+    site.apply(operation, [d, ...widened], last);
+  };
+
+export const addMixed = mixed("addSingles", 1);
+export const fuseMixed = mixed("fuseSingles", 2);

@@ -1,0 +1,89 @@
+// A stand-in for libcuda that checks how it is called. It includes cuda.h, so every definition has the
+// type and the symbol of the real one. Its one kernel is examples/kernels/saxpy.cu, in C.
+#include <cuda.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static int initialised, retained, pushed, modules, buffers, events, clock, pending, sharedLimit = 48 * 1024;
+static float bias;
+struct CUevent_st { int time; };
+
+// MOCK_FAIL names a call that is to fail.
+#define ENTER(condition, otherwise)                                                        \
+  if (getenv("MOCK_FAIL") && !strcmp(getenv("MOCK_FAIL"), __func__)) return CUDA_ERROR_ILLEGAL_ADDRESS; \
+  if (!(condition)) return otherwise
+#define IN_CONTEXT(condition) ENTER(pushed, CUDA_ERROR_INVALID_CONTEXT); ENTER(condition, CUDA_ERROR_INVALID_VALUE)
+#define HANDLE(type, number) ((type)(size_t)(number))
+
+__attribute__((destructor)) static void reportLeaks(void) {
+  fprintf(stderr, "mock: %d left\n", retained + pushed + modules + buffers + events);
+}
+
+CUresult cuGetErrorName(CUresult error, const char **name) {
+  *name = error == CUDA_ERROR_ILLEGAL_ADDRESS ? "CUDA_ERROR_ILLEGAL_ADDRESS" : "a misuse";
+  return CUDA_SUCCESS;
+}
+CUresult cuGetErrorString(CUresult error, const char **text) { return *text = "as the mock was told", CUDA_SUCCESS; }
+CUresult cuInit(unsigned flags) { ENTER(flags == 0, CUDA_ERROR_INVALID_VALUE); return initialised = 1, CUDA_SUCCESS; }
+CUresult cuDeviceGet(CUdevice *device, int ordinal) { ENTER(initialised && ordinal == 0, CUDA_ERROR_INVALID_DEVICE); return *device = 7, CUDA_SUCCESS; }
+CUresult cuDevicePrimaryCtxRetain(CUcontext *context, CUdevice device) {
+  ENTER(device == 7, CUDA_ERROR_INVALID_DEVICE);
+  return retained++, *context = HANDLE(CUcontext, 0x100000001), CUDA_SUCCESS;
+}
+CUresult cuDevicePrimaryCtxRelease(CUdevice device) { ENTER(device == 7 && !pushed, CUDA_ERROR_INVALID_DEVICE); return retained--, CUDA_SUCCESS; }
+CUresult cuCtxPushCurrent(CUcontext context) { ENTER(context == HANDLE(CUcontext, 0x100000001), CUDA_ERROR_INVALID_CONTEXT); return pushed++, CUDA_SUCCESS; }
+CUresult cuCtxPopCurrent(CUcontext *context) { IN_CONTEXT(1); return pushed--, CUDA_SUCCESS; }
+CUresult cuCtxSynchronize(void) { IN_CONTEXT(1); return pending = 0, CUDA_SUCCESS; }
+
+CUresult cuModuleLoadData(CUmodule *module, const void *image) {
+  IN_CONTEXT(!memcmp(image, "\177ELF", 4) && (size_t)image % 8 == 0);
+  return modules++, *module = HANDLE(CUmodule, 2), CUDA_SUCCESS;
+}
+CUresult cuModuleUnload(CUmodule module) { IN_CONTEXT(module == HANDLE(CUmodule, 2)); return modules--, CUDA_SUCCESS; }
+CUresult cuModuleGetFunction(CUfunction *function, CUmodule module, const char *name) {
+  IN_CONTEXT(module == HANDLE(CUmodule, 2));
+  return *function = HANDLE(CUfunction, strcmp(name, "saxpy") ? 4 : 3), CUDA_SUCCESS;
+}
+CUresult cuModuleGetGlobal(CUdeviceptr *address, size_t *bytes, CUmodule module, const char *name) {
+  IN_CONTEXT(module == HANDLE(CUmodule, 2) && !strcmp(name, "bias"));
+  return *address = (CUdeviceptr)&bias, *bytes = sizeof bias, CUDA_SUCCESS;
+}
+CUresult cuFuncSetAttribute(CUfunction function, CUfunction_attribute attribute, int value) {
+  IN_CONTEXT(attribute == CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+  return sharedLimit = value, CUDA_SUCCESS;
+}
+
+CUresult cuMemAlloc(CUdeviceptr *address, size_t bytes) {
+  IN_CONTEXT(bytes > 0);
+  return buffers++, *address = (CUdeviceptr)memset(malloc(bytes), 0xcd, bytes), CUDA_SUCCESS;
+}
+CUresult cuMemFree(CUdeviceptr address) { IN_CONTEXT(address); return buffers--, free((void *)address), CUDA_SUCCESS; }
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void *from, size_t bytes) { IN_CONTEXT(to && from); return memcpy((void *)to, from, bytes), CUDA_SUCCESS; }
+CUresult cuMemcpyDtoH(void *to, CUdeviceptr from, size_t bytes) { IN_CONTEXT(to && from); return memcpy(to, (void *)from, bytes), CUDA_SUCCESS; }
+
+CUresult cuEventCreate(CUevent *event, unsigned flags) {
+  IN_CONTEXT(flags == CU_EVENT_DEFAULT);
+  return events++, *event = calloc(1, sizeof **event), CUDA_SUCCESS;
+}
+CUresult cuEventRecord(CUevent event, CUstream stream) { IN_CONTEXT(!stream); return event->time = clock + 1, CUDA_SUCCESS; }
+CUresult cuEventDestroy(CUevent event) { IN_CONTEXT(event); return events--, free(event), CUDA_SUCCESS; }
+// CUDA 13's header links the name to a newer symbol, which older drivers lack. Every driver has this one.
+#undef cuEventElapsedTime
+CUresult cuEventElapsedTime(float *milliseconds, CUevent start, CUevent end) {
+  ENTER(!pending && start->time && end->time, CUDA_ERROR_NOT_READY);
+  return *milliseconds = (end->time - start->time) * 1.25f, CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned gridX, unsigned gridY, unsigned gridZ, unsigned blockX, unsigned blockY,
+                        unsigned blockZ, unsigned sharedBytes, CUstream stream, void **parameters, void **extra) {
+  IN_CONTEXT(parameters && !extra && !stream && sharedBytes <= sharedLimit);
+  fprintf(stderr, "mock: launch %u,%u,%u %u,%u,%u %u\n", gridX, gridY, gridZ, blockX, blockY, blockZ, sharedBytes);
+  clock++, pending = 1, bias *= 2;
+  if (function != HANDLE(CUfunction, 3)) return CUDA_SUCCESS;
+  const float *x = *(float **)parameters[2];
+  float *y = *(float **)parameters[3];
+  for (int i = 0; i < *(int *)parameters[0] && i < gridX * blockX; i++) y[i] = fmaf(*(float *)parameters[1], x[i], y[i]);
+  return CUDA_SUCCESS;
+}
