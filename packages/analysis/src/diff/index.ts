@@ -1,3 +1,4 @@
+export { align } from "./align.ts";
 export {
   type Aspect,
   type CodeDiff,

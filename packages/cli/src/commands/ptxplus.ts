@@ -1,30 +1,15 @@
-import { statSync } from "node:fs";
 import { type Diagnostic, formatDiagnostic } from "@warpsmith/core";
-import { type SourceFile, toPtxPlus } from "@warpsmith/ptxplus";
+import { toPtxPlus } from "@warpsmith/ptxplus";
 import { PROGRAM } from "../diagnostics.ts";
 import { UsageError } from "../errors.ts";
-import { openInput } from "../input.ts";
 import { printError, writeOutput } from "../output.ts";
+import { readSourceFile, refuseOverwrite } from "../source-files.ts";
 
 interface Options {
   readonly output?: string;
   readonly compat?: boolean;
   readonly arch?: string;
   readonly source?: string;
-}
-
-function read(path: string): SourceFile {
-  const input = openInput(path);
-  try {
-    return { name: input.name, text: input.text() };
-  } finally {
-    input.close();
-  }
-}
-
-function isSameFile(a: string, b: string): boolean {
-  const [first, second] = [a, b].map((path) => statSync(path, { throwIfNoEntry: false }));
-  return first?.isFile() === true && first.dev === second?.dev && first.ino === second.ino;
 }
 
 export function ptxplus(files: readonly string[], options: Options): void {
@@ -34,11 +19,8 @@ export function ptxplus(files: readonly string[], options: Options): void {
   }
   const paths = namesOutput ? files.slice(0, -1) : files;
   const output = namesOutput ? files[files.length - 1] : options.output;
-  const inputs = paths.map(read);
-  if (namesOutput && paths.some((path) => isSameFile(path, output as string))) {
-    throw new UsageError(`${output} is also an input`, "name a new file last");
-  }
-  const [ptx, sass, elf] = inputs;
+  if (namesOutput) refuseOverwrite(paths, output);
+  const [ptx, sass, elf] = paths.map(readSourceFile);
   // Each warning marks a line that the simulator would get wrong, so none is left out.
   const report = (warning: Diagnostic): void => printError(`${formatDiagnostic(warning, PROGRAM)}\n`);
   writeOutput(output, [toPtxPlus(sass ? { ptx, sass, elf } : { dump: ptx }, { ...options, report })]);

@@ -1,3 +1,35 @@
 import type { ContextOf, Define } from "./options.ts";
 
-export function defineMaxasCommands(_define: Define, _contextOf: ContextOf): void {}
+const MODES = `
+Modes (each is known by its first letter, after one or two dashes):
+  --list CUBIN                            its kernels and symbols
+  --test [--reg] [--all] CUBIN|LISTING    encode every instruction again, and compare
+  --extract [--kernel NAME] CUBIN [OUT]   one kernel as a maxas source
+  --sass [--kernel NAME] LISTING [OUT]    the same from cuobjdump's text
+  --pre [-Dname value]... [--debug] SOURCE [OUT]
+                                          the source, preprocessed and scheduled
+  --insert [-w] [--kernel NAME] [--noreuse] [-Dname value]... SOURCE CUBIN [OUT]
+                                          assemble it into the cubin, which is overwritten without OUT
+  --version                               the release of maxas that this follows
+
+<CODE> blocks, [+ +] and [- -] are Perl. --pre and --insert run them with the perl on your PATH, and
+with your rights, so read a source before you assemble it. Without them, no perl is needed or run.`;
+
+export function defineMaxasCommands(define: Define, contextOf: ContextOf): void {
+  const command = define(
+    "maxas",
+    "maxas's modes and source dialect, for Maxwell and Pascal",
+    "maxas --extract --kernel sgemm kernels.cubin sgemm.sass",
+    "maxas --insert sgemm.sass kernels.cubin",
+  );
+  // Otherwise the program would take --version for itself.
+  command.parent?.enablePositionalOptions();
+  command
+    .usage("MODE [options] FILE...")
+    .argument("[arguments...]")
+    .allowUnknownOption()
+    .addHelpText("after", MODES)
+    .action(async (words) =>
+      (await import("../commands/maxas.ts")).maxas(words, contextOf({ tables: process.env.WARPSMITH_TABLES })),
+    );
+}
