@@ -30,9 +30,9 @@ export const scheduling: SchedulingModel = {
     { syntax: /^LDG?\S*\.(CG|CV)\b/, stores: ["global"] },
     // A load that acquires is over before the cache is invalidated.
     { syntax: /^(LDG?|ATOM)\b/, awaitedBy: /^CCTL\b/ },
-{ syntax: /^(BAR|MEMBAR|BRA|BRX|JM[PX]|J?CAL|RET|EXIT|BRK|SYNC|CONT)\b/, leastStall: 5 },
-],
-reuseEntries: 2,
+    { syntax: /^(BAR|MEMBAR|BRA|BRX|JM[PX]|J?CAL|RET|EXIT|BRK|SYNC|CONT)\b/, leastStall: 5 },
+  ],
+  reuseEntries: 2,
   yieldFrom: 5,
   idle: "NOP",
   registerGranule: 8,

@@ -64,8 +64,14 @@ describe("what differs", () => {
   });
 
   test("a jump table's order counts", () => {
-    const withTable = (...targets) => ({ ...side(""), program: () => programOf(codec, "BRX R2 -0x10; EXIT; EXIT", { indirectTargets: new Map([[0, targets]]) }) });
-    expect([...diffKernels([withTable(16, 32)], [withTable(32, 16)], everything)]).toMatchObject([{ status: "changed" }]);
+    const withTable = (...targets) => ({
+      ...side(""),
+      program: () =>
+        programOf(codec, "BRX R2 -0x10; EXIT; EXIT", { indirectTargets: new Map([[0, targets]]) }),
+    });
+    expect([...diffKernels([withTable(16, 32)], [withTable(32, 16)], everything)]).toMatchObject([
+      { status: "changed" },
+    ]);
   });
 
   test("labels and padding leave no trace", () => {

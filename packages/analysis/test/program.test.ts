@@ -69,9 +69,11 @@ describe("scoreboard links", () => {
 describe("listings", () => {
   const read = async (text, report?) => {
     const codec = await codecOf("sm_86");
-    return programOfListing(codec, [
-      ...readListing(text, { architectures: [codec.target], architecture: "sm_86" }),
-    ], report);
+    return programOfListing(
+      codec,
+      [...readListing(text, { architectures: [codec.target], architecture: "sm_86" })],
+      report,
+    );
   };
 
   test("nvdisasm's labels and jump tables need no hex", async () => {
@@ -84,7 +86,9 @@ describe("listings", () => {
   test("text that its hex contradicts draws a warning", async () => {
     const codes = [];
     const hex = "/* 0x000000000000794d */\n/* 0x000fea0003800000 */";
-    const { program } = await read(`/*0000*/ EXIT ; ${hex}\n/*0010*/ NOP ; ${hex}`, ({ code, at }) => codes.push([code, at.line]));
+    const { program } = await read(`/*0000*/ EXIT ; ${hex}\n/*0010*/ NOP ; ${hex}`, ({ code, at }) =>
+      codes.push([code, at.line]),
+    );
     expect([codes, program.text(1)]).toEqual([[["listing-mismatch", 3]], "EXIT"]);
   });
 

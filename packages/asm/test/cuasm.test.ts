@@ -160,7 +160,14 @@ describe("assembleCuasm", () => {
 
   test("marks the ends of a batch of texture fetches, which the text cannot", () => {
     const fetch = (waits) => `[B${waits}:R-:W5:Y:S01] TLD.SCR.LZ.NODEP RZ, R0, R6, 0x0, 0x5a, 1D, 0x1 ;`;
-    const lines = [fetch("------"), `${C} NOP ;`, fetch("------"), fetch("------"), fetch("-----5"), `${C} EXIT ;`];
+    const lines = [
+      fetch("------"),
+      `${C} NOP ;`,
+      fetch("------"),
+      fetch("------"),
+      fetch("-----5"),
+      `${C} EXIT ;`,
+    ];
     const { result, problems } = assemble(file(75, lines.join("\n")));
     const { code } = listKernels(readCubin(result))[0];
     expect(lines.map((_, index) => code[index * 16 + 15] >> 2)).toEqual([1, 0, 0, 4, 0, 0]);

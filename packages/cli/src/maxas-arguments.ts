@@ -25,7 +25,8 @@ const HINT = "`warpsmith maxas --help` shows each mode";
 /** As maxas does, this goes by first letters. Unlike it, it takes options in any order. */
 export function readMaxasArguments([first = "", ...rest]: readonly string[]): MaxasArguments {
   const letter = /^--?([a-z])/i.exec(first)?.[1].toLowerCase() ?? "";
-  if (!Object.hasOwn(MODES, letter)) throw new UsageError(first ? `${first} is not a mode` : "maxas needs a mode", HINT);
+  if (!Object.hasOwn(MODES, letter))
+    throw new UsageError(first ? `${first} is not a mode` : "maxas needs a mode", HINT);
   const [mode, letters, fewest, most] = MODES[letter as keyof typeof MODES];
   const flags = new Set<string>();
   const defines = new Map<string, string>();
@@ -45,7 +46,10 @@ export function readMaxasArguments([first = "", ...rest]: readonly string[]): Ma
     else flags.add(option);
   }
   if (files.length < fewest || files.length > most) {
-    throw new UsageError(`--${mode} takes ${fewest === most ? most : `${fewest} or ${most}`} files, not ${files.length}`, HINT);
+    throw new UsageError(
+      `--${mode} takes ${fewest === most ? most : `${fewest} or ${most}`} files, not ${files.length}`,
+      HINT,
+    );
   }
   return { mode, flags, kernel, defines, files };
 }

@@ -38,11 +38,21 @@ export class PerlProcess {
   async #start(at: TextPlace) {
     // What the code prints must not end up in an output that goes to stdout.
     const child = spawn("perl", ["-e", DRIVER], { stdio: ["ignore", 2, 2, "pipe", "pipe"] });
-    const failure = await new Promise<Error | undefined>((settle) => child.on("spawn", settle).on("error", settle));
+    const failure = await new Promise<Error | undefined>((settle) =>
+      child.on("spawn", settle).on("error", settle),
+    );
     if (failure) {
-      const cause = errorCode(failure) === "ENOENT" ? "perl is not on the PATH" : `perl did not start: ${failure.message}`;
+      const cause =
+        errorCode(failure) === "ENOENT"
+          ? "perl is not on the PATH"
+          : `perl did not start: ${failure.message}`;
       const hint = "install Perl 5, or run --pre where there is one and use its output";
-      throw new InputError({ code: "perl-missing", message: `this source has Perl code, and ${cause}`, hint, at });
+      throw new InputError({
+        code: "perl-missing",
+        message: `this source has Perl code, and ${cause}`,
+        hint,
+        at,
+      });
     }
     // If perl has gone, the missing answer tells.
     const requests = (child.stdio[3] as Writable).on("error", () => {});
@@ -59,12 +69,17 @@ export class PerlProcess {
     if (status === "value") return text;
     const line = Number(new RegExp(`at ${FILE_NAME} line (\\d+)`).exec(text)?.[1] ?? at.line);
     const source = code.split("\n")[line - at.line];
-    const message = status ? text.split("\n")[0].replace(new RegExp(` at ${FILE_NAME} line \\d+`), "") : "it exited";
+    const message = status
+      ? text.split("\n")[0].replace(new RegExp(` at ${FILE_NAME} line \\d+`), "")
+      : "it exited";
     throw new InputError({
       code: "perl",
       message: `perl: ${message}`,
       hint: "the code runs under `use strict`; declare a shared variable with `our` in each block",
-      at: line === at.line || source === undefined ? at : { file: at.file, line, column: source.search(/\S|$/) + 1, source },
+      at:
+        line === at.line || source === undefined
+          ? at
+          : { file: at.file, line, column: source.search(/\S|$/) + 1, source },
     });
   };
 

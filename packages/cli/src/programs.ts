@@ -71,7 +71,11 @@ async function visitListed(input: Input, options: Narrowing, context: Context, v
   const functions: SelectedProgram[] = [];
   await visitListing(input, options, context, ({ name, instructions }, codec) => {
     try {
-      const { program, scheduled } = programOfListing(codec, instructions, context.diagnostics.reportFor(input.name));
+      const { program, scheduled } = programOfListing(
+        codec,
+        instructions,
+        context.diagnostics.reportFor(input.name),
+      );
       const places = instructions.map(({ at }) => at);
       const placeOf = (offset: number) => places[program.indexAt(offset) ?? -1];
       functions.push({

@@ -27,7 +27,10 @@ export function isRegularFile(path: string): boolean {
 /** For commands whose output is just the last file named, which is easy to get wrong. */
 export function refuseOverwrite(inputs: readonly string[], output: string | undefined): void {
   const target = output === undefined || output === "-" ? undefined : statsOf(output);
-  if (target?.isFile() && inputs.map(statsOf).some((input) => input?.dev === target.dev && input.ino === target.ino)) {
+  if (
+    target?.isFile() &&
+    inputs.map(statsOf).some((input) => input?.dev === target.dev && input.ino === target.ino)
+  ) {
     throw new UsageError(`${output} is also an input`, "name a new file last");
   }
 }

@@ -6,7 +6,8 @@ import { root, saxpy, workspace } from "./helpers.ts";
 
 const floats = (...values) => Buffer.from(Float32Array.from(values).buffer);
 const files = { x: floats(1, 2, 3), y: floats(10, 20, 30) };
-const launch = (count, output) => `--kernel saxpy --grid 1 --block 32,1 --arg i32:${count} f32:1.5 --arg in:x --arg ${output}`.split(" ");
+const launch = (count, output) =>
+  `--kernel saxpy --grid 1 --block 32,1 --arg i32:${count} f32:1.5 --arg in:x --arg ${output}`.split(" ");
 
 test("run writes its outputs, and leaves its inputs", () => {
   const { run, path } = workspace(files);
@@ -18,7 +19,9 @@ test("run writes its outputs, and leaves its inputs", () => {
 test("a fault names the instruction, block and thread, and no output is written", () => {
   const { run, path } = workspace(files);
   const { status, stderr } = run(["run", saxpy, ...launch(4, "out:z:16")]);
-  expect(stderr).toMatch(/\.text\.saxpy\+0x\w+: error: out-of-bounds read .* `LDG\.E .*` in block \(0,0,0\), thread \(3,0,0\)/);
+  expect(stderr).toMatch(
+    /\.text\.saxpy\+0x\w+: error: out-of-bounds read .* `LDG\.E .*` in block \(0,0,0\), thread \(3,0,0\)/,
+  );
   expect([status, existsSync(path("z"))]).toEqual([1, false]);
 });
 
@@ -29,7 +32,10 @@ test("compare shows the first difference that an edit makes", () => {
   expect(differing.status).toBe(1);
   expect(differing.stdout).toMatch(/^argument 4 first differs at byte 2 .*\nold .* 11\.5\nnew .* 8\.5\n/s);
   const other = join(root, "examples/cubins/saxpy.sm_52.cubin");
-  expect(run(["compare", saxpy, other, ...launch(3, "in:y")])).toMatchObject({ status: 0, stdout: "the outputs are the same: 24 bytes compared\n" });
+  expect(run(["compare", saxpy, other, ...launch(3, "in:y")])).toMatchObject({
+    status: 0,
+    stdout: "the outputs are the same: 24 bytes compared\n",
+  });
 });
 
 test("a wrong argument is a usage error", () => {
@@ -48,6 +54,17 @@ test.each([
   expect(Buffer.from(parseSpec(spec).bytes).toString("hex")).toBe(hex);
 });
 
-test.each(["i32:2147483648", "u32:-1", "i32:", "f32:1e39", "f32:0x10", "out:a", "out:a:-1", "inout:a", "inout:a:b:c", "5"])("%s is refused", (spec) => {
+test.each([
+  "i32:2147483648",
+  "u32:-1",
+  "i32:",
+  "f32:1e39",
+  "f32:0x10",
+  "out:a",
+  "out:a:-1",
+  "inout:a",
+  "inout:a:b:c",
+  "5",
+])("%s is refused", (spec) => {
   expect(() => parseSpec(spec)).toThrow(/Write|is no|too large/);
 });

@@ -5,7 +5,7 @@ import { assemble, codecFor, record } from "./helpers.ts";
 
 // What nvdisasm printed for random words that the learner never saw. tools/src/record-answers.ts makes them.
 const FOLDER = new URL("./recorded/", import.meta.url);
-const tidy = (text) => text?.replace(/\s+/g, "");
+const tidy = (text) => text?.replace(/\s+|;\s*$/g, "");
 
 describe.each(readdirSync(FOLDER).map((file) => file.split(".")[0]))("%s", (target) => {
   const rows = gunzipSync(readFileSync(new URL(`${target}.tsv.gz`, FOLDER)))

@@ -24,8 +24,8 @@ export interface SchedulingRule {
   /** It goes on using its registers for a time that no scoreboard shows. */
   readonly asynchronous?: true;
   /** The stall that the compiler leaves for it to take effect, whatever registers the next one uses. */
-readonly leastStall?: number;
-/** The compiler always follows it with a drain, `Y:S00`. */
+  readonly leastStall?: number;
+  /** The compiler always follows it with a drain, `Y:S00`. */
   readonly drains?: true;
   /** It changes how many registers the warp has. */
   readonly resizes?: true;

@@ -34,7 +34,9 @@ function locate(diagnostic: Diagnostic, lines: readonly LoweredLine[]): Diagnost
   const place = at && "line" in at ? at : undefined;
   const line = place && lines[place.line - 1]?.line;
   const culprit = authorsWords(place?.source?.slice(place.column - 1).slice(0, place.length) ?? "");
-  const hint = diagnostic.hint?.startsWith("did you mean") ? diagnostic.hint : (HINTS[code] ?? diagnostic.hint);
+  const hint = diagnostic.hint?.startsWith("did you mean")
+    ? diagnostic.hint
+    : (HINTS[code] ?? diagnostic.hint);
   return {
     ...diagnostic,
     message: authorsWords(diagnostic.message),
@@ -46,14 +48,27 @@ function locate(diagnostic: Diagnostic, lines: readonly LoweredLine[]): Diagnost
 export function requireMaxwell(target: string): void {
   if (/^sm_[56]\d$/.test(target)) return;
   const hint = "use `warpsmith dis` and `warpsmith asm`, which have schedule blocks and named registers too";
-  throw new InputError({ code: "not-maxwell", message: `maxas covers sm_50 to sm_62, and this is ${target}`, hint });
+  throw new InputError({
+    code: "not-maxwell",
+    message: `maxas covers sm_50 to sm_62, and this is ${target}`,
+    hint,
+  });
 }
 
 /** Schedules, allocates and encodes. Throws an InputError with every problem, at the author's lines. */
-export function assembleProgram(program: Program, machine: Machine, keepReuse: boolean, report: Report): AssembledKernel {
+export function assembleProgram(
+  program: Program,
+  machine: Machine,
+  keepReuse: boolean,
+  report: Report,
+): AssembledKernel {
   const attempt = (shareRegisters: boolean) => {
     const found: Diagnostic[] = [];
-    const lines = lower(program, machine.codec, { keepReuse, shareRegisters, report: (one) => found.push(one) });
+    const lines = lower(program, machine.codec, {
+      keepReuse,
+      shareRegisters,
+      report: (one) => found.push(one),
+    });
     const authored = assembleAuthored(lines.map(({ text }) => text).join("\n"), machine, {
       report: (diagnostic) => found.push(locate(diagnostic, lines)),
     });
@@ -69,10 +84,18 @@ export function assembleProgram(program: Program, machine: Machine, keepReuse: b
   const [{ kernel, program: code }] = programsOf(machine.codec, readCubin(authored.bytes));
   const sources = Array.from({ length: code.count }, (_, index) => {
     const { instruction } = lines[(authored.placeOf(kernel.name, code.offsetOf(index))?.line ?? 0) - 1] ?? {};
-    const isAdded = code.facts[index].opcode === machine.model.idle && !/^(NOP|\.inst)/.test(instruction?.opcode ?? "");
+    const isAdded =
+      code.facts[index].opcode === machine.model.idle && !/^(NOP|\.inst)/.test(instruction?.opcode ?? "");
     return isAdded ? undefined : instruction;
   });
   const numbers = new Map([...program.registers.fixed].map(([name, { number }]) => [name, number]));
   for (const [, name, number] of authored.text.matchAll(ASSIGNMENT)) numbers.set(name, Number(number));
-  return { bytes: kernel.code, code, text: authored.text, sources, numbers, statistics: authored.statistics()[0] };
+  return {
+    bytes: kernel.code,
+    code,
+    text: authored.text,
+    sources,
+    numbers,
+    statistics: authored.statistics()[0],
+  };
 }

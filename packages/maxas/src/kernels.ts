@@ -2,7 +2,8 @@ import { InputError } from "@warpsmith/core";
 import { type Cubin, type Kernel, listKernels } from "@warpsmith/cubin";
 import { type Attribute, companionSections, readAttributes, SectionType } from "@warpsmith/cubin/format";
 
-export const byName = (a: { name: string }, b: { name: string }): number => (a.name < b.name ? -1 : +(a.name > b.name));
+export const byName = (a: { name: string }, b: { name: string }): number =>
+  a.name < b.name ? -1 : +(a.name > b.name);
 
 export function sortedKernels(cubin: Cubin): Kernel[] {
   return listKernels(cubin).sort(byName);
@@ -18,6 +19,12 @@ export function findKernel(cubin: Cubin, name: string | undefined): Kernel {
 }
 
 export function attributesOf(cubin: Cubin, { section }: Kernel): { records: Attribute[]; bytes: number } {
-  const sections = companionSections(cubin).get(section.index)?.filter(({ type }) => type === SectionType.info) ?? [];
-  return { records: sections.flatMap(readAttributes), bytes: sections.reduce((sum, { size }) => sum + size, 0) };
+  const sections =
+    companionSections(cubin)
+      .get(section.index)
+      ?.filter(({ type }) => type === SectionType.info) ?? [];
+  return {
+    records: sections.flatMap(readAttributes),
+    bytes: sections.reduce((sum, { size }) => sum + size, 0),
+  };
 }

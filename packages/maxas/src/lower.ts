@@ -63,7 +63,8 @@ class Lowering {
     checkEach(program.statements, (statement) => {
       if (statement.kind !== "label") return;
       const { name, line } = statement;
-      if (this.#labels.has(name)) throw errorAt(line, "duplicate-label", `${name} is defined twice`, "rename one");
+      if (this.#labels.has(name))
+        throw errorAt(line, "duplicate-label", `${name} is defined twice`, "rename one");
       this.#labels.add(name);
     });
   }
@@ -72,8 +73,16 @@ class Lowering {
     const scaled = operands.replace(SCALED, (whole, factor, expression) => {
       const value = factor * (this.#program.values.get(expression) ?? Number.NaN);
       if (Number.isSafeInteger(value)) return hex(value);
-      const message = Number.isNaN(value) ? `${whole} has no value` : `${whole} is ${value}, which is no integer that fits`;
-      throw errorAt(line, "expression", message, "write arithmetic, and set each $variable with -D or in CODE", whole);
+      const message = Number.isNaN(value)
+        ? `${whole} has no value`
+        : `${whole} is ${value}, which is no integer that fits`;
+      throw errorAt(
+        line,
+        "expression",
+        message,
+        "write arithmetic, and set each $variable with -D or in CODE",
+        whole,
+      );
     });
     return scaled.replace(/--(?=0x)/g, "");
   }
@@ -97,7 +106,13 @@ class Lowering {
       return [operands.slice(0, -name.length), `\`(${LABEL_PREFIX}${name}${base})`];
     }
     if (!isRequired || operands.endsWith("]")) return [operands, ""];
-    throw errorAt(line, "unknown-label", `${name || "this"} is not a label`, "define it on a line of its own: NAME:", name);
+    throw errorAt(
+      line,
+      "unknown-label",
+      `${name || "this"} is not a label`,
+      "define it on a line of its own: NAME:",
+      name,
+    );
   }
 
   instruction(instruction: Instruction): string {
@@ -106,12 +121,16 @@ class Lowering {
     const { keepReuse, report } = this.#options;
     this.#checkVectors(instruction);
     const [before, label] = this.#splitLabel(instruction, this.#numbers(instruction));
-    if (/[`$"]|\/\*/.test(before)) throw errorAt(line, "syntax", "badly formed operands", "only Nx<…> takes expressions");
+    if (/[`$"]|\/\*/.test(before))
+      throw errorAt(line, "syntax", "badly formed operands", "only Nx<…> takes expressions");
     const named = before.replace(NAME, (name) => {
       if (fixed.has(name)) return `R${fixed.get(name)?.number}`;
       return pooled.has(name) ? NAME_PREFIX + name : name;
     });
-    const written = { opcode: instruction.opcode, operands: keepReuse ? named : named.replaceAll(".reuse", "") };
+    const written = {
+      opcode: instruction.opcode,
+      operands: keepReuse ? named : named.replaceAll(".reuse", ""),
+    };
     const { opcode, operands } = respell(written, (literal, value) => {
       const message = `${literal} does not fit in this instruction, and is cut to ${value}`;
       const hint = "load it from a constant, or use a 32I instruction";
@@ -135,12 +154,22 @@ class Lowering {
 /** The program as a `.wsass` file of one kernel, with the way back from each line. */
 export function lower(program: Program, { target }: Codec, options: LowerOptions): LoweredLine[] {
   const lowering = new Lowering(program, options);
-  const head = [".wsass 1", `.target ${target.name}`, ".kernel maxas", `.reuse ${options.keepReuse ? "manual" : "auto"}`];
+  const head = [
+    ".wsass 1",
+    `.target ${target.name}`,
+    ".kernel maxas",
+    `.reuse ${options.keepReuse ? "manual" : "auto"}`,
+  ];
   const lines: LoweredLine[] = [...head.map((text) => ({ text })), ...lowering.pools()];
   checkEach(program.statements, (statement) => {
     const { line } = statement;
-    if (statement.kind === "instruction") lines.push({ text: lowering.instruction(statement), line, instruction: statement });
-    else lines.push({ text: statement.kind === "label" ? `${LABEL_PREFIX}${statement.name}:` : `.${statement.kind}`, line });
+    if (statement.kind === "instruction")
+      lines.push({ text: lowering.instruction(statement), line, instruction: statement });
+    else
+      lines.push({
+        text: statement.kind === "label" ? `${LABEL_PREFIX}${statement.name}:` : `.${statement.kind}`,
+        line,
+      });
   });
   return [...lines, { text: target.conventions.ending }];
 }

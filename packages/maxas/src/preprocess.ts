@@ -69,7 +69,8 @@ export class Preprocessor {
 
   #perl(code: string, line: Line): Promise<string> {
     const { perl } = this.#options;
-    if (!perl) throw errorAt(line, "perl-missing", "this is Perl, and none was given to run it", "pass `perl`");
+    if (!perl)
+      throw errorAt(line, "perl-missing", "this is Perl, and none was given to run it", "pass `perl`");
     this.#ranPerl = true;
     return perl(code, placeIn(line));
   }
@@ -83,7 +84,12 @@ export class Preprocessor {
         continue;
       }
       if (depth >= LIMITS.depth || ++this.#includes > LIMITS.includes) {
-        throw errorAt(part, "expansion-limit", "too many files are included", "look for one that includes itself");
+        throw errorAt(
+          part,
+          "expansion-limit",
+          "too many files are included",
+          "look for one that includes itself",
+        );
       }
       const file = this.#options.include?.(path);
       if (!file) {
@@ -102,7 +108,12 @@ export class Preprocessor {
     for (const part of parts) {
       if ("text" in part) round.add(part);
       else if (depth >= LIMITS.depth) {
-        throw errorAt(part.start, "expansion-limit", "CODE blocks nest too deeply", "look for one that gives itself");
+        throw errorAt(
+          part.start,
+          "expansion-limit",
+          "CODE blocks nest too deeply",
+          "look for one that gives itself",
+        );
       } else {
         round.write(await this.#perl(part.body.map(({ text }) => text).join("\n"), part.start), part.start);
         if (part.rest.text) round.add(part.rest);
@@ -149,7 +160,11 @@ function replaceConstants(lines: readonly Line[]): Line[] {
   const output = new LineWriter();
   for (const line of rest) {
     const isComment = withoutComment(line.text).trim() === "";
-    output.add(isComment ? line : { ...line, text: line.text.replace(CONSTANT, (word) => constants.get(word) ?? word) });
+    output.add(
+      isComment
+        ? line
+        : { ...line, text: line.text.replace(CONSTANT, (word) => constants.get(word) ?? word) },
+    );
   }
   return output.lines;
 }

@@ -70,7 +70,12 @@ function expandMacro(instruction: Instruction): Instruction[] {
     throw errorAt(line, "macro", `${opcode} is only expanded in a schedule block`, "put it in one", opcode);
   }
   if (operands.length !== letters.length || (types && macro === "LO")) {
-    throw errorAt(line, "macro", `${opcode} is written wrongly`, `write XMAD.${macro} ${[...letters].join(", ")}`);
+    throw errorAt(
+      line,
+      "macro",
+      `${opcode} is written wrongly`,
+      `write XMAD.${macro} ${[...letters].join(", ")}`,
+    );
   }
   if (operands[0] === operands[1]) {
     const message = `${opcode} overwrites its first source before it has read all of it`;
@@ -89,11 +94,24 @@ function readInstruction(line: Line, scheduled: boolean): Instruction {
   const common = { kind: "instruction", line, scheduled } as const;
   const bare = BARE_WORD.exec(text);
   if (bare) {
-    return { ...common, control: undefined, guard: "", space: "", opcode: bare[1], operands: bare[2].trim(), comment: bare[3] };
+    return {
+      ...common,
+      control: undefined,
+      guard: "",
+      space: "",
+      opcode: bare[1],
+      operands: bare[2].trim(),
+      comment: bare[3],
+    };
   }
   const [, field, space, guard, opcode, operands, comment] = INSTRUCTION.exec(text) ?? [];
   if (!field?.includes(":") || withoutComment(operands) !== operands) {
-    throw errorAt(line, "syntax", "badly formed line", "write an instruction such as --:-:-:-:1 MOV R0, RZ; or a LABEL:");
+    throw errorAt(
+      line,
+      "syntax",
+      "badly formed line",
+      "write an instruction such as --:-:-:-:1 MOV R0, RZ; or a LABEL:",
+    );
   }
   const control = readControl(field);
   if (!control) {
@@ -105,9 +123,22 @@ function readInstruction(line: Line, scheduled: boolean): Instruction {
     throw errorAt(line, "store-barrier", message, "set the read barrier, which is the part before", field);
   }
   if (/^\s*[\da-f-]{2}:\S:\S:/i.test(comment)) {
-    throw errorAt(line, "syntax", "there are two instructions on this line", "end the first with a line break");
+    throw errorAt(
+      line,
+      "syntax",
+      "there are two instructions on this line",
+      "end the first with a line break",
+    );
   }
-  return { ...common, control, space, guard: guard ? `${guard} ` : "", opcode, operands: operands.trim(), comment };
+  return {
+    ...common,
+    control,
+    space,
+    guard: guard ? `${guard} ` : "",
+    opcode,
+    operands: operands.trim(),
+    comment,
+  };
 }
 
 function readStatements(lines: readonly Line[]): Statement[] {
@@ -128,7 +159,12 @@ function readStatements(lines: readonly Line[]): Statement[] {
     const tag = TAG.exec(text);
     const name = /^([A-Za-z]\w*):$/.exec(text)?.[1];
     if (name && open.length > 0) {
-      throw errorAt(line, "label-in-block", "a schedule block cannot hold a label", "end the block before it");
+      throw errorAt(
+        line,
+        "label-in-block",
+        "a schedule block cannot hold a label",
+        "end the block before it",
+      );
     }
     // The end of a schedule block also ends an ordered part.
     if (tag?.[0] === "</SCHEDULE_BLOCK>" && open.length === 2) readTag(line, true, "ORDERED");
@@ -136,20 +172,28 @@ function readStatements(lines: readonly Line[]): Statement[] {
     else if (name) statements.push({ kind: "label", line, name });
     else if (text) statements.push(...expandMacro(readInstruction(line, open.length > 0)));
   });
-  for (const { tag, line } of open) throw errorAt(line, "unbalanced", `this <${tag}> has no end`, `close it with </${tag}>`);
+  for (const { tag, line } of open)
+    throw errorAt(line, "unbalanced", `this <${tag}> has no end`, `close it with </${tag}>`);
   return statements;
 }
 
-export async function readProgram(source: SourceFile, options: SourceOptions, report: Report): Promise<Program> {
+export async function readProgram(
+  source: SourceFile,
+  options: SourceOptions,
+  report: Report,
+): Promise<Program> {
   const preprocessor = new Preprocessor(options);
   const lines = await preprocessor.run(source);
   const registers = new RegisterMap(report);
-  const statements = readStatements(takeBlocks(lines, "REGISTER_MAPPING", ({ body }) => registers.read(body)));
+  const statements = readStatements(
+    takeBlocks(lines, "REGISTER_MAPPING", ({ body }) => registers.read(body)),
+  );
   const values = new Map<string, number | undefined>();
   for (const statement of statements) {
     if (statement.kind !== "instruction") continue;
     for (const [, , expression] of statement.operands.matchAll(SCALED)) {
-      if (!values.has(expression)) values.set(expression, await preprocessor.valueOf(expression, statement.line));
+      if (!values.has(expression))
+        values.set(expression, await preprocessor.valueOf(expression, statement.line));
     }
   }
   return { lines, registers, statements, values };

@@ -37,7 +37,14 @@ function range(line: Line, text: string, highest: number): string[] {
 
 function namesIn(line: Line, text: string): WrittenName[] {
   const [, prefix, ranges, suffix, digit] = NAME.exec(text) ?? [];
-  if (!prefix) throw errorAt(line, "syntax", `bad register name: ${text}`, "write a word, or a pattern such as a<0-3>", text);
+  if (!prefix)
+    throw errorAt(
+      line,
+      "syntax",
+      `bad register name: ${text}`,
+      "write a word, or a pattern such as a<0-3>",
+      text,
+    );
   const bank = digit === undefined ? undefined : +digit;
   if (ranges === undefined) return [{ name: prefix, bank }];
   const numbers = ranges.split("|").flatMap((part) => range(line, part, 99_999));
@@ -72,9 +79,13 @@ export class RegisterMap {
     const text = withoutComment(line.text).trim();
     if (text === "") return;
     const [, left, separator, right] = /^([^:~=]*)([:~=])(.*)$/.exec(text) ?? [];
-    if (!separator) throw errorAt(line, "syntax", "expected a register mapping", "write NUMBERS : NAMES, with :, ~ or =");
+    if (!separator)
+      throw errorAt(line, "syntax", "expected a register mapping", "write NUMBERS : NAMES, with :, ~ or =");
     const numbers = left.split(",").flatMap((part) => range(line, part, HIGHEST_REGISTER).map(Number));
-    const names = right.replace(/,\s*$/, "").split(",").flatMap((part) => namesIn(line, part.trim()));
+    const names = right
+      .replace(/,\s*$/, "")
+      .split(",")
+      .flatMap((part) => namesIn(line, part.trim()));
     if (separator === "=" ? numbers.length > 1 : numbers.length < names.length) {
       const message = `there are ${numbers.length} registers for ${names.length} names`;
       throw errorAt(line, "mapping-size", message, separator === "=" ? "give = one number" : "add registers");
@@ -92,7 +103,8 @@ export class RegisterMap {
         continue;
       }
       const number = numbers[separator === "=" ? 0 : index];
-      const width = [4, 2].find((size) => ascends && number % size === 0 && index + size <= names.length) ?? 1;
+      const width =
+        [4, 2].find((size) => ascends && number % size === 0 && index + size <= names.length) ?? 1;
       this.fixed.set(name, { number, width });
       if (width === 1 || stem === undefined || this.fixed.has(stem) || this.pooled.has(stem)) continue;
       this.fixed.set(stem, { number, width });

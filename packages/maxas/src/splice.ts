@@ -22,7 +22,8 @@ class Body {
       if (INSTRUCTION.test(line)) {
         this.instructions.push(line);
         this.before.push([]);
-      } else if (LABEL.test(line) || line.startsWith(".subroutine")) this.before[this.instructions.length].push(line);
+      } else if (LABEL.test(line) || line.startsWith(".subroutine"))
+        this.before[this.instructions.length].push(line);
       else this.head.push(line);
     }
   }
@@ -101,43 +102,66 @@ class Splice {
     const oldCount = this.#old.instructions.length;
     // Each old place lies in the gap between the partners of the matched instructions around it.
     const gapEnds = Array<number>(oldCount + 1).fill(count);
-    for (let index = oldCount - 1; index >= 0; index--) gapEnds[index] = this.#partners.get(index) ?? gapEnds[index + 1];
+    for (let index = oldCount - 1; index >= 0; index--)
+      gapEnds[index] = this.#partners.get(index) ?? gapEnds[index + 1];
     let gapStart = 0;
     for (const [index, labels] of this.#old.before.entries()) {
       const to = gapEnds[index];
       for (const label of labels) {
         const needsLabel = this.#tableTargets.has(label);
-        const labelled = label.startsWith(".subroutine") ? before.slice(gapStart, to + 1).findIndex(({ length }) => length) : -1;
-        before[needsLabel ? this.#tableTarget(index, gapStart, to) : labelled < 0 ? to : gapStart + labelled].push(label);
+        const labelled = label.startsWith(".subroutine")
+          ? before.slice(gapStart, to + 1).findIndex(({ length }) => length)
+          : -1;
+        before[
+          needsLabel ? this.#tableTarget(index, gapStart, to) : labelled < 0 ? to : gapStart + labelled
+        ].push(label);
       }
       if (!this.#partners.has(index)) continue;
       gapStart = to + 1;
       const mark = MARK.exec(this.#old.instructions[index])?.[1];
       if (mark) instructions[to] = `${instructions[to].replace(/\s*;?\s*$/, " ;")} .at ${mark}`;
     }
-    return [...head, ...before.flatMap((labels, index) => [...labels, ...instructions.slice(index, index + 1)])];
+    return [
+      ...head,
+      ...before.flatMap((labels, index) => [...labels, ...instructions.slice(index, index + 1)]),
+    ];
   }
 }
 
 /** The cubin with one kernel's code replaced, and all that depends on it brought up to date. */
-export function replaceCode(cubin: Cubin, kernel: Kernel, assembled: AssembledKernel, codec: Codec, report: Report): Uint8Array {
+export function replaceCode(
+  cubin: Cubin,
+  kernel: Kernel,
+  assembled: AssembledKernel,
+  codec: Codec,
+  report: Report,
+): Uint8Array {
   const lines = [...disassemble(cubin, codec, { report: () => {} })].join("").split("\n");
   const names = [kernel.name, JSON.stringify(kernel.name)];
-  const start = lines.findIndex((line) => /^\.(kernel|function) /.test(line) && names.includes(line.split(" ")[1]));
-  const end = lines.findIndex((line, index) => index > start && /^\.(kernel|function|section|module)\b/.test(line));
+  const start = lines.findIndex(
+    (line) => /^\.(kernel|function) /.test(line) && names.includes(line.split(" ")[1]),
+  );
+  const end = lines.findIndex(
+    (line, index) => index > start && /^\.(kernel|function|section|module)\b/.test(line),
+  );
   if (start < 0) {
     const message = `the kernel's name is too unusual to be written here`;
     throw new InputError({ code: "kernel-name", message, hint: "edit it with `warpsmith dis`" });
   }
   const spliced = new Splice(codec, kernel, lines.slice(start, end), assembled).lines();
   const found: Diagnostic[] = [];
-  const result = assembleSource([...lines.slice(0, start), ...spliced, ...lines.slice(end)].join("\n"), codec, {
-    // The author never sees this text, and the new code's own warnings have been given.
-    report: ({ at, ...diagnostic }) => {
-      const isOfCode = at && "line" in at && INSTRUCTION.test(at.source ?? "");
-      if (diagnostic.severity === "error" || (!isOfCode && diagnostic.code !== "mark-gone")) found.push(diagnostic);
+  const result = assembleSource(
+    [...lines.slice(0, start), ...spliced, ...lines.slice(end)].join("\n"),
+    codec,
+    {
+      // The author never sees this text, and the new code's own warnings have been given.
+      report: ({ at, ...diagnostic }) => {
+        const isOfCode = at && "line" in at && INSTRUCTION.test(at.source ?? "");
+        if (diagnostic.severity === "error" || (!isOfCode && diagnostic.code !== "mark-gone"))
+          found.push(diagnostic);
+      },
     },
-  });
+  );
   if (!result) throw new InputError(found);
   found.forEach(report);
   return result.bytes;

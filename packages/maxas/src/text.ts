@@ -27,7 +27,13 @@ export function placeIn({ text, file, number }: Line, culprit = ""): TextPlace {
   return { file, line: number, column: index + 1, length, source: text };
 }
 
-export function errorAt(line: Line, code: string, message: string, hint: string, culprit?: string): InputError {
+export function errorAt(
+  line: Line,
+  code: string,
+  message: string,
+  hint: string,
+  culprit?: string,
+): InputError {
   return new InputError({ code, message, hint, at: placeIn(line, culprit) });
 }
 
@@ -93,11 +99,16 @@ export function* blocksOf(lines: readonly Line[], tag: string): Generator<Line |
     }
     const closer = `</${name}>`;
     const body = [{ ...start, text: start.text.slice(opening.length) }];
-    while (++index < lines.length && !lines[index].text.trimStart().startsWith(closer)) body.push(lines[index]);
+    while (++index < lines.length && !lines[index].text.trimStart().startsWith(closer))
+      body.push(lines[index]);
     if (index === lines.length) {
       throw errorAt(start, "unbalanced", `this <${name}> has no end`, `start a later line with ${closer}`);
     }
-    yield { start, body, rest: { ...lines[index], text: lines[index].text.trimStart().slice(closer.length) } };
+    yield {
+      start,
+      body,
+      rest: { ...lines[index], text: lines[index].text.trimStart().slice(closer.length) },
+    };
   }
 }
 

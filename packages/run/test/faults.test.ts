@@ -3,7 +3,13 @@ import { GpuDevice } from "../dist/gpu/index.js";
 import { f32, fixture, i32, kernelOf, launch } from "./helpers.ts";
 
 async function faultOf(target, body, { threads = 64, words = threads, ...options } = {}) {
-  const error = await launch(await kernelOf(target, body), 2, threads, [new Int32Array(words)], options).catch((thrown) => thrown);
+  const error = await launch(
+    await kernelOf(target, body),
+    2,
+    threads,
+    [new Int32Array(words)],
+    options,
+  ).catch((thrown) => thrown);
   return { code: error.diagnostics?.[0].code, message: error.message, ...error.place };
 }
 
@@ -12,7 +18,12 @@ describe.each([
   ["sm_86", "[R2.64"],
 ])("on %s", (target, at) => {
   test.each([
-    [`STG.E ${at}+0x8], R0`, "out-of-bounds", 62, /write of 4 bytes at offset 256 of argument 1, which has 256/],
+    [
+      `STG.E ${at}+0x8], R0`,
+      "out-of-bounds",
+      62,
+      /write of 4 bytes at offset 256 of argument 1, which has 256/,
+    ],
     [`LDG.E R4, ${at}+-0x4]`, "out-of-bounds", 0, /read of 4 bytes at offset -4 of argument 1/],
     [`MOV R3, RZ; LDG.E R4, ${at}]`, "out-of-bounds", 0, /address 0x0, which is in no buffer/],
     [`LDG.E.64 R4, ${at}]`, "misaligned", 1, /read of 8 bytes at offset 4/],
@@ -37,8 +48,13 @@ describe.each([
   });
 
   test("an endless loop meets the step limit, in the block and thread that spin", async () => {
-    const body = "S2R R4, SR_CTAID.X; ISETP.EQ.AND P0, PT, R4, 0x1, PT; ISETP.EQ.AND P0, PT, R0, 0x23, P0;.L_spin:;@P0 BRA @.L_spin";
-    expect(await faultOf(target, body, { maxSteps: 5000 })).toMatchObject({ code: "step-limit", block: [1, 0, 0], thread: [35, 0, 0] });
+    const body =
+      "S2R R4, SR_CTAID.X; ISETP.EQ.AND P0, PT, R4, 0x1, PT; ISETP.EQ.AND P0, PT, R0, 0x23, P0;.L_spin:;@P0 BRA @.L_spin";
+    expect(await faultOf(target, body, { maxSteps: 5000 })).toMatchObject({
+      code: "step-limit",
+      block: [1, 0, 0],
+      thread: [35, 0, 0],
+    });
   });
 
   test("a warp that waits for another's store gets it", async () => {
@@ -50,7 +66,8 @@ describe.each([
   });
 
   test("threads are numbered along x, then y, then z", async () => {
-    const body = "S2R R4, SR_TID.Y; S2R R5, SR_TID.Z; IADD3 R4, R4, R5, R0; ISETP.EQ.AND P0, PT, R4, 0x6, PT; @P0 STL [RZ], R0";
+    const body =
+      "S2R R4, SR_TID.Y; S2R R5, SR_TID.Z; IADD3 R4, R4, R5, R0; ISETP.EQ.AND P0, PT, R4, 0x6, PT; @P0 STL [RZ], R0";
     expect((await faultOf(target, body, { threads: [5, 3, 3], words: 1 })).thread).toEqual([4, 2, 0]);
   });
 });
@@ -93,5 +110,7 @@ test("a relocatable cubin is refused", async () => {
 });
 
 test("without a driver, the GPU device says so", async () => {
-  await expect(GpuDevice.open({ library: "no-such-libcuda.so" })).rejects.toThrow(/no usable CUDA driver|needs koffi/);
+  await expect(GpuDevice.open({ library: "no-such-libcuda.so" })).rejects.toThrow(
+    /no usable CUDA driver|needs koffi/,
+  );
 });

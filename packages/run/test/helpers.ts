@@ -12,20 +12,27 @@ const cubins = new URL("../../../examples/cubins/", import.meta.url);
 const chips = new Map();
 
 /** The linked builds of an example kernel. */
-export const buildsOf = (kernel) => readdirSync(cubins).filter((name) => name.startsWith(`${kernel}.`) && !name.includes(".rdc."));
+export const buildsOf = (kernel) =>
+  readdirSync(cubins).filter((name) => name.startsWith(`${kernel}.`) && !name.includes(".rdc."));
 export const fixture = (name) => readCubin(new Uint8Array(readFileSync(new URL(name, cubins))));
 
 export async function chipOf(target) {
-  const plugin = [maxwell, volta, ampere, blackwell].find((one) => one.architectures.some(({ name }) => name === target));
+  const plugin = [maxwell, volta, ampere, blackwell].find((one) =>
+    one.architectures.some(({ name }) => name === target),
+  );
   if (!chips.has(target))
-    chips.set(target, { codec: new Codec(await loadTarget(plugin, target)), semantics: await plugin.loadSemantics(target) });
+    chips.set(target, {
+      codec: new Codec(await loadTarget(plugin, target)),
+      semantics: await plugin.loadSemantics(target),
+    });
   return chips.get(target);
 }
 
 const bytesOf = (array) => new Uint8Array(array.buffer);
 export const i32 = (number) => ({ kind: "value", bytes: bytesOf(Int32Array.of(number)) });
 export const f32 = (number) => ({ kind: "value", bytes: bytesOf(Float32Array.of(number)) });
-export const asArgument = (given) => (ArrayBuffer.isView(given) ? { kind: "buffer", bytes: bytesOf(given) } : given);
+export const asArgument = (given) =>
+  ArrayBuffer.isView(given) ? { kind: "buffer", bytes: bytesOf(given) } : given;
 
 /** Runs a cubin's one kernel. A typed array among the arguments is a buffer. */
 export async function launch(cubin, blocks, threads, args, { variables, ...options } = {}) {
@@ -50,10 +57,16 @@ export async function kernelOf(target, body) {
   const lines = `S2R R0, SR_TID.X; ${start}; ${body}; EXIT`
     .split(/\s*[;\n]\s*/)
     .filter(Boolean)
-    .map((line) => (line.endsWith(":") ? line : `[B------:R-:W-:Y:S15] ${line.replace(/@(\.L\w+)/, "`($1)")} ;`));
-  const text = [".wsass 1", `.target ${target}`, ".kernel k", ".param data, 8", ".shared 64", ...lines].join("\n");
+    .map((line) =>
+      line.endsWith(":") ? line : `[B------:R-:W-:Y:S15] ${line.replace(/@(\.L\w+)/, "`($1)")} ;`,
+    );
+  const text = [".wsass 1", `.target ${target}`, ".kernel k", ".param data, 8", ".shared 64", ...lines].join(
+    "\n",
+  );
   const errors = [];
-  const bytes = assemble(text, (await chipOf(target)).codec, { report: ({ message }) => errors.push(message) });
+  const bytes = assemble(text, (await chipOf(target)).codec, {
+    report: ({ message }) => errors.push(message),
+  });
   if (!bytes) throw new Error(errors.join("\n"));
   return readCubin(bytes);
 }

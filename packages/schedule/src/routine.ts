@@ -1,4 +1,11 @@
-import { ALWAYS, type CodeProgram, findLoops, loopDepths, REGISTER_BASE, REGISTER_LIMIT } from "@warpsmith/analysis";
+import {
+  ALWAYS,
+  type CodeProgram,
+  findLoops,
+  loopDepths,
+  REGISTER_BASE,
+  REGISTER_LIMIT,
+} from "@warpsmith/analysis";
 import type { Block, RegisterUses } from "@warpsmith/core";
 import type { Kind, Machine, Port } from "./machine.ts";
 import type {
@@ -36,7 +43,7 @@ export class Op {
   reads: Use[] = [];
   writes: Use[] = [];
   guarded = false;
-negated = false;
+  negated = false;
   /** Whether it goes to code that is not in sight. */
   leaves = false;
   /** The scoreboards that its operands name. */
@@ -80,11 +87,11 @@ negated = false;
   }
 
   /** The predicate that guards it, or NONE. */
-get guard(): number {
-return (this.guarded ? this.reads.at(-1)?.location : undefined) ?? NONE;
-}
+  get guard(): number {
+    return (this.guarded ? this.reads.at(-1)?.location : undefined) ?? NONE;
+  }
 
-sift(): void {
+  sift(): void {
     this.readSieve = sieveOf(this.reads);
     this.writeSieve = sieveOf(this.writes);
   }
@@ -217,7 +224,7 @@ export class Routine {
     op.writes = usesOf(program.writes, true);
     op.sift();
     op.guarded = program.guard[index] !== ALWAYS;
-op.negated = program.guardNegated[index] === 1;
+    op.negated = program.guardNegated[index] === 1;
     op.namedScoreboards = scoreboardsNamedBy(program, index);
     op.writtenReuse = kind.facts.operands.some((operand) => operand.reuse) ? program.reuse[index] : 0;
     op.mayReuse = reuse === true && op.writtenReuse === 0;

@@ -32,7 +32,11 @@ function isTrusted(op: Op, covering: number): boolean {
 function isCoveredUnderGuard(access: Access, op: Op): boolean {
   const covering = scoreboardsFor(access.stage, access.op);
   const { guard, negated } = op;
-  for (let [at, steps] = [op, 0]; guard !== NONE && at.previous.length === 1 && steps < LONGEST_LOOK_BACK; steps++) {
+  for (
+    let [at, steps] = [op, 0];
+    guard !== NONE && at.previous.length === 1 && steps < LONGEST_LOOK_BACK;
+    steps++
+  ) {
     [at] = at.previous;
     if (at === access.op || hasLocation(at.writes, guard)) return false;
     if (at.waits & covering && at.guard === guard && at.negated === negated) return true;
@@ -47,7 +51,7 @@ class Scoreboards {
   readonly #busy = new Map<Op, Uint16Array>();
   /** Those that count groups of copies. Another access on one would only make its waits longer. */
   #counting = 0;
-readonly #warned = new Set<Op>();
+  readonly #warned = new Set<Op>();
 
   constructor(routine: Routine) {
     this.#routine = routine;
@@ -59,14 +63,17 @@ readonly #warned = new Set<Op>();
     // Slow accesses choose first, since they have most to lose. A wait for results covers sources, so those come last.
     const rank = (access: Access): number => (isOpen(access) ? 0 : 1 << 16) + latencyOf(access);
     const all = ops.flatMap(accessesOf).sort((a, b) => rank(b) - rank(a));
-    const accesses = ["results", "sources"].flatMap((stage) => all.filter((access) => access.stage === stage));
+    const accesses = ["results", "sources"].flatMap((stage) =>
+      all.filter((access) => access.stage === stage),
+    );
     for (const access of accesses) this.#settle(access);
     if (this.#dropNeedlessWaits(ops, accesses)) for (const access of accesses) this.#settle(access);
   }
 
   #settle(access: Access): void {
     const { op, stage } = access;
-    if (isOpen(access) && (stage === "results" ? op.writeScoreboard : op.readScoreboard) === NONE) this.#choose(access);
+    if (isOpen(access) && (stage === "results" ? op.writeScoreboard : op.readScoreboard) === NONE)
+      this.#choose(access);
     if (!isOpen(access) || scoreboardsFor(stage, op) !== 0) this.#protect(access);
   }
 
@@ -78,7 +85,8 @@ readonly #warned = new Set<Op>();
       followAccess(this.#routine, access, !isOpen(access), (op, covering) => {
         const waits = op.waits & covering;
         if (waits === 0) return true;
-        if (mustWait(machine, access, op) && !isCoveredUnderGuard(access, op)) needed.set(op, (needed.get(op) ?? 0) | waits);
+        if (mustWait(machine, access, op) && !isCoveredUnderGuard(access, op))
+          needed.set(op, (needed.get(op) ?? 0) | waits);
         return !isTrusted(op, covering);
       });
     }
@@ -109,7 +117,8 @@ readonly #warned = new Set<Op>();
     const span: Span = { passed: [], waiting: [] };
     followAccess(this.#routine, access, false, (op, covering, steps) => {
       if (isTrusted(op, covering)) return false;
-      const waits = (op.waits & covering) === 0 && mustWait(machine, access, op) && !isCoveredUnderGuard(access, op);
+      const waits =
+        (op.waits & covering) === 0 && mustWait(machine, access, op) && !isCoveredUnderGuard(access, op);
       span[waits ? "waiting" : "passed"].push([op, remaining(access, steps)]);
       return !waits;
     });
@@ -121,16 +130,18 @@ readonly #warned = new Set<Op>();
       if (access.stage === "results") access.op.writeScoreboard = best;
       else access.op.readScoreboard = best;
     }
-    }
+  }
 
-/** The cycles that this access and others would lose by waiting for each other. */
+  /** The cycles that this access and others would lose by waiting for each other. */
   #cost(access: Access, { passed, waiting }: Span, scoreboard: number): number {
     const bit = 1 << scoreboard;
     const tolerance = latencyOf(access) * SHARING_TOLERANCE;
     const busyAt = (op: Op): number => this.#busy.get(op)?.[scoreboard] ?? 0;
     // Estimates are rough, so accesses of different speeds never share for nothing.
-const isUnlike = (op: Op): boolean => (this.#busy.get(op)?.[SCOREBOARDS + scoreboard] || latencyOf(access)) !== latencyOf(access);
-const loss = (op: Op, cycles: number): number => (cycles > tolerance ? cycles : Number(isUnlike(op))) * op.weight;
+    const isUnlike = (op: Op): boolean =>
+      (this.#busy.get(op)?.[SCOREBOARDS + scoreboard] || latencyOf(access)) !== latencyOf(access);
+    const loss = (op: Op, cycles: number): number =>
+      (cycles > tolerance ? cycles : Number(isUnlike(op))) * op.weight;
     let cost = this.#counting & bit ? IDLE_COST * access.op.weight : 0;
     let isShared = false;
     for (const [op, left] of passed) {
@@ -166,7 +177,8 @@ const loss = (op: Op, cycles: number): number => (cycles > tolerance ? cycles : 
         const usable = covering & op.openWaits;
         if (usable === 0) {
           if (open) blocked.push(op);
-          else if (op.openWaits !== 0 && access.locations.length > 0 && !this.#warned.has(producer)) this.#warnOfNoScoreboard(access, op);
+          else if (op.openWaits !== 0 && access.locations.length > 0 && !this.#warned.has(producer))
+            this.#warnOfNoScoreboard(access, op);
           return false;
         }
         op.waits |= usable & bitOf(own) || 1 << lowestOf(usable);
@@ -181,12 +193,12 @@ const loss = (op: Op, cycles: number): number => (cycles > tolerance ? cycles : 
     const busy = this.#busy.get(op) ?? new Uint16Array(2 * SCOREBOARDS);
     this.#busy.set(op, busy);
     busy[scoreboard] = Math.max(busy[scoreboard], cycles);
-busy[SCOREBOARDS + scoreboard] = Math.max(busy[SCOREBOARDS + scoreboard], latency);
+    busy[SCOREBOARDS + scoreboard] = Math.max(busy[SCOREBOARDS + scoreboard], latency);
   }
 
   #warnOfNoScoreboard({ op: producer, stage }: Access, op: Op): void {
     this.#warned.add(producer);
-const part = stage === "results" ? "W" : "R";
+    const part = stage === "results" ? "W" : "R";
     this.#routine.problems.push({
       severity: "warning",
       code: "no-scoreboard",

@@ -26,7 +26,17 @@ export const learning: Suite = async ({ corpus, scratch, product, examples }) =>
   const row = board.row(TARGET);
   row["missed before"] = misses(before);
   const oracle = ["--nvdisasm", toolkit.tool("nvdisasm"), "--cache", join(corpus, "answers")];
-  const { status, stderr } = product.command("learn", "--arch", TARGET, listing, "--tables", before, "-o", after, ...oracle);
+  const { status, stderr } = product.command(
+    "learn",
+    "--arch",
+    TARGET,
+    listing,
+    "--tables",
+    before,
+    "-o",
+    after,
+    ...oracle,
+  );
   if (status !== 0) board.example(TARGET, "learn fails", "", `${stderr}`);
   row["missed after"] = status === 0 ? misses(after) : row["missed before"];
   return board.print((counts) => counts["missed before"] > 0 && counts["missed after"] === 0);

@@ -17,7 +17,7 @@ export function pluginOf(target: string): ArchPlugin {
 }
 
 export async function codecOf(target: string): Promise<Codec> {
-const codec = codecs.get(target) ?? new Codec(await loadTarget(pluginOf(target), target));
+  const codec = codecs.get(target) ?? new Codec(await loadTarget(pluginOf(target), target));
   codecs.set(target, codec);
   return codec;
 }

@@ -44,7 +44,9 @@ export function againstMockDriver(toolkit: Toolkit): boolean {
 function checks(toolkit: Toolkit, cwd: string): Record<string, string> {
   const include = `-I${join(toolkit.prefix, "targets", "x86_64-linux", "include")}`;
   const library = join(cwd, "libmock.so");
-  const assertions = Object.entries(PROTOTYPES).map(([name, parameters]) => `static_assert(same(${name}, (int (*)(${parameters}))0));`);
+  const assertions = Object.entries(PROTOTYPES).map(
+    ([name, parameters]) => `static_assert(same(${name}, (int (*)(${parameters}))0));`,
+  );
   const source = join(REPOSITORY, "tools", "kernels", "mock-driver.c");
 
   const floats = (...values: number[]): Buffer => Buffer.from(Float32Array.from(values).buffer);
@@ -61,19 +63,46 @@ function checks(toolkit: Toolkit, cwd: string): Record<string, string> {
     const command = [join(REPOSITORY, "packages", "all", "bin", "warpsmith.js"), ...args];
     const { status, stdout, stderr } = spawnSync(process.execPath, command, { cwd, env, encoding: "utf8" });
     const written = existsSync(join(cwd, "y")) ? readFileSync(join(cwd, "y")) : undefined;
-    const good = status === (failing ? 1 : 0) && expected.test(stderr + stdout) && /mock: 0 left/.test(stderr);
-    return good && written?.toString("hex") === y?.toString("hex") ? "" : `exit ${status}, ${stderr}${stdout}`;
+    const good =
+      status === (failing ? 1 : 0) && expected.test(stderr + stdout) && /mock: 0 left/.test(stderr);
+    return good && written?.toString("hex") === y?.toString("hex")
+      ? ""
+      : `exit ${status}, ${stderr}${stdout}`;
   };
-  const failures = ["cuInit", "cuModuleLoadData", "cuMemAlloc_v2", "cuLaunchKernel", "cuCtxSynchronize"].map((name) => [
-    `a failure of ${name} is named, and nothing is left or written`,
-    () => attempt(["run", saxpy, ...saxpyLaunch], new RegExp(`${name.replace("_v2", "")} fails with CUDA_ERROR_ILLEGAL_ADDRESS`), undefined, name),
-  ] as const);
+  const failures = ["cuInit", "cuModuleLoadData", "cuMemAlloc_v2", "cuLaunchKernel", "cuCtxSynchronize"].map(
+    (name) =>
+      [
+        `a failure of ${name} is named, and nothing is left or written`,
+        () =>
+          attempt(
+            ["run", saxpy, ...saxpyLaunch],
+            new RegExp(`${name.replace("_v2", "")} fails with CUDA_ERROR_ILLEGAL_ADDRESS`),
+            undefined,
+            name,
+          ),
+      ] as const,
+  );
   return {
-    [`the ${assertions.length} prototypes agree with the header`]: compile("g++", ["-std=c++17", "-fsyntax-only", include, "-xc++", "-"], PASSED_ALIKE + assertions.join("\n")),
+    [`the ${assertions.length} prototypes agree with the header`]: compile(
+      "g++",
+      ["-std=c++17", "-fsyntax-only", include, "-xc++", "-"],
+      PASSED_ALIKE + assertions.join("\n"),
+    ),
     "the mock builds": compile("gcc", ["-shared", "-fPIC", include, source, "-o", library, "-lm"]),
-    "a launch, timed by events": attempt(["run", saxpy, "--time", "--shared", "65536", ...saxpyLaunch], /launch 2,3,4 32,2,5 65536.* 1\.250 ms on the GPU/s, floats(3, 6, 9)),
-    "a variable is set and saved": attempt(["run", variables, "--variable", "bias=inout:one:y", ...launch, "in:x"], /launch/, floats(3)),
-    "the CPU is compared with the GPU": attempt(["compare", saxpy, saxpy, "--new-device", "cpu", ...saxpyLaunch.with(1, "1").with(3, "32")], /the same: 24 bytes/),
+    "a launch, timed by events": attempt(
+      ["run", saxpy, "--time", "--shared", "65536", ...saxpyLaunch],
+      /launch 2,3,4 32,2,5 65536.* 1\.250 ms on the GPU/s,
+      floats(3, 6, 9),
+    ),
+    "a variable is set and saved": attempt(
+      ["run", variables, "--variable", "bias=inout:one:y", ...launch, "in:x"],
+      /launch/,
+      floats(3),
+    ),
+    "the CPU is compared with the GPU": attempt(
+      ["compare", saxpy, saxpy, "--new-device", "cpu", ...saxpyLaunch.with(1, "1").with(3, "32")],
+      /the same: 24 bytes/,
+    ),
     ...Object.fromEntries(failures.map(([name, check]) => [name, check()])),
   };
 }

@@ -14,7 +14,10 @@ const SGEMM = join(REPOSITORY, "examples", "sgemm");
 const TILE = 128;
 const WANTED_MILLIONS = 50;
 
-const value = (array: Int32Array | Float32Array): Argument => ({ kind: "value", bytes: new Uint8Array(array.buffer) });
+const value = (array: Int32Array | Float32Array): Argument => ({
+  kind: "value",
+  bytes: new Uint8Array(array.buffer),
+});
 const buffer = (array: Float32Array): Argument => ({ kind: "buffer", bytes: new Uint8Array(array.buffer) });
 
 /** A launch, and how many of its results are wrong once it has run. */
@@ -24,7 +27,8 @@ interface Job {
   wrong(): number;
 }
 
-const sgemmTargets = (): string[] => readdirSync(SGEMM).flatMap((file) => /^sgemm\.(sm_\w+)\.wsass$/.exec(file)?.[1] ?? []);
+const sgemmTargets = (): string[] =>
+  readdirSync(SGEMM).flatMap((file) => /^sgemm\.(sm_\w+)\.wsass$/.exec(file)?.[1] ?? []);
 
 /** Twelve bits each, so that a double holds every fused step exactly. */
 function matrix(name: string, length: number): Float32Array {
@@ -45,7 +49,8 @@ async function sgemmJob(target: string, m: number, n: number, k: number): Promis
   const sizes = [m, n, k].map((size) => value(Int32Array.of(size)));
   const expected = (at: number): number => {
     let sum = 0;
-    for (let step = 0; step < k; step++) sum = Math.fround(a[Math.floor(at / n) * k + step] * b[step * n + (at % n)] + sum);
+    for (let step = 0; step < k; step++)
+      sum = Math.fround(a[Math.floor(at / n) * k + step] * b[step * n + (at % n)] + sum);
     return Math.fround(alpha * sum);
   };
   return {
@@ -78,9 +83,16 @@ function saxpyJob(target: string, length: number): Job {
 }
 
 export async function sgemmProducts(): Promise<boolean> {
-  const board = new Scoreboard("The SGEMM example against plain loops, bit for bit", ["elements", "wrong"] as const, 0);
+  const board = new Scoreboard(
+    "The SGEMM example against plain loops, bit for bit",
+    ["elements", "wrong"] as const,
+    0,
+  );
   for (const target of sgemmTargets()) {
-    for (const [m, n, k] of [[128, 128, 8], [256, 384, 72]]) {
+    for (const [m, n, k] of [
+      [128, 128, 8],
+      [256, 384, 72],
+    ]) {
       const job = await sgemmJob(target, m, n, k);
       await (await chipOf(target)).device().launch(job.launch);
       board.row(target).elements += job.results;
@@ -95,7 +107,9 @@ export async function speed(): Promise<boolean> {
   const columns = ["thread-instructions", "CPU ms", "million/s", "wrong"] as const;
   const board = new Scoreboard("Speed: saxpy of 2²² elements, and SGEMM of 512 × 512 × 512", columns, 0);
   const jobs = [
-    ...["sm_52", "sm_75", "sm_86", "sm_120"].map((target) => [target, async () => saxpyJob(target, 2 ** 22)] as const),
+    ...["sm_52", "sm_75", "sm_86", "sm_120"].map(
+      (target) => [target, async () => saxpyJob(target, 2 ** 22)] as const,
+    ),
     ...sgemmTargets().map((target) => [target, () => sgemmJob(target, 512, 512, 512)] as const),
   ];
   for (const [target, make] of jobs) {

@@ -27,7 +27,17 @@ are at most ${MOST_RATIO} times the compiler's. Exits with 1 on a FAIL.
   --megabytes N       of cubins for each target (default: 8)
   --reorder           also reorder all code, and choose its registers anew`;
 
-const COLUMNS = ["kernels", "instructions", "refused", "errors", "added", "compiler's cycles", "our cycles", "compiler's reuse", "our reuse"] as const;
+const COLUMNS = [
+  "kernels",
+  "instructions",
+  "refused",
+  "errors",
+  "added",
+  "compiler's cycles",
+  "our cycles",
+  "compiler's reuse",
+  "our reuse",
+] as const;
 type Board = Scoreboard<(typeof COLUMNS)[number]>;
 
 function figuresOf(cubin: Cubin, machine: Machine) {
@@ -49,14 +59,25 @@ function judge(path: string, machine: Machine, reorder: boolean, board: Board): 
   const original = readCubin(new Uint8Array(readFileSync(path)));
   let ours: Cubin;
   try {
-    ours = readCubin(reorder ? reschedule(original.bytes, machine, { reorder, reallocate: true }) : withoutControl(original, machine));
+    ours = readCubin(
+      reorder
+        ? reschedule(original.bytes, machine, { reorder, reallocate: true })
+        : withoutControl(original, machine),
+    );
   } catch (error) {
     if (!(error instanceof InputError)) throw error;
     row.refused++;
-    board.example(target, "refused", error.diagnostics[0].code, `${basename(path)}: ${error.diagnostics[0].message}`);
+    board.example(
+      target,
+      "refused",
+      error.diagnostics[0].code,
+      `${basename(path)}: ${error.diagnostics[0].message}`,
+    );
     return;
   }
-  for (const { severity, rule, kernel, message } of checkCubin(ours, machine.codec, machine.verifier, { notesPerRule: 0 })) {
+  for (const { severity, rule, kernel, message } of checkCubin(ours, machine.codec, machine.verifier, {
+    notesPerRule: 0,
+  })) {
     if (severity !== "error") continue;
     row.errors++;
     board.example(target, "errors", rule, `${basename(path)} ${kernel}: ${message}`);
@@ -90,7 +111,9 @@ await runTool(async () => {
   const version = TOOLKIT_VERSIONS.find((known) => known === values.toolkit);
   if (!version || !/^(nvjpeg|npp\w+)$/.test(values.library)) throw new SetupError(HELP);
   const toolkit = new Toolkit(corpusFolder(values.corpus), version);
-  const cubins = toolkit.install([values.library === "nvjpeg" ? "libnvjpeg" : "libnpp"]).cubins(values.library);
+  const cubins = toolkit
+    .install([values.library === "nvjpeg" ? "libnvjpeg" : "libnpp"])
+    .cubins(values.library);
   const board: Board = new Scoreboard(`${values.library} ${version}: scheduled anew`, COLUMNS, 5);
   const targets = values.target.split(",");
   for (const target of targets) {
@@ -107,6 +130,8 @@ await runTool(async () => {
   const rows = targets.map((target) => board.row(target));
   const ratioOf = (row: (typeof rows)[number]): number => row["our cycles"] / row["compiler's cycles"];
   const passed = board.print((row) => row.refused + row.errors === 0 && ratioOf(row) <= MOST_RATIO);
-  console.log(`\nOur cycles for each of the compiler's: ${rows.map((row, at) => `${targets[at]} ${ratioOf(row).toFixed(3)}`).join(", ")}`);
+  console.log(
+    `\nOur cycles for each of the compiler's: ${rows.map((row, at) => `${targets[at]} ${ratioOf(row).toFixed(3)}`).join(", ")}`,
+  );
   if (!passed) process.exitCode = 1;
 });

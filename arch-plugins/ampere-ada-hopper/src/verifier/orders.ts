@@ -1,10 +1,25 @@
 import type { Order } from "@warpsmith/core";
 
-const MEMORY = ["shared", "shuffle", "transpose", "warp", "query", "global", "local", "generic", "barrier", "mailbox"];
+const MEMORY = [
+  "shared",
+  "shuffle",
+  "transpose",
+  "warp",
+  "query",
+  "global",
+  "local",
+  "generic",
+  "barrier",
+  "mailbox",
+];
 
 /** Candidates, the narrowest first. Mining keeps those that the compiler relies on. */
 export const ORDERS: readonly Order[] = [
-  { name: "shared results", stage: "results", earlier: ["shared", "shuffle", "transpose", "query", "mailbox"] },
+  {
+    name: "shared results",
+    stage: "results",
+    earlier: ["shared", "shuffle", "transpose", "query", "mailbox"],
+  },
   { name: "texture results", stage: "results", earlier: ["texture", "surface"] },
   { name: "special results", stage: "results", earlier: ["special"] },
   { name: "double results", stage: "results", earlier: ["double"] },

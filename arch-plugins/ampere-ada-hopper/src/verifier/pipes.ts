@@ -3,18 +3,38 @@ import type { Pipe } from "@warpsmith/core";
 export function pipesOf(target: string): Pipe[] {
   // Chips with few double-precision units share them, so that their latency varies. Code for a chip with
   // many must be right on its smaller successors too.
-  const doubles: Partial<Pipe> = target.startsWith("sm_90") ? {} : target === "sm_80" ? { variable: true, alsoFixed: true } : { variable: true };
+  const doubles: Partial<Pipe> = target.startsWith("sm_90")
+    ? {}
+    : target === "sm_80"
+      ? { variable: true, alsoFixed: true }
+      : { variable: true };
   const matrixPipes: Pipe[] = [
-    { name: "matrixShort", match: /^HMMA\.(1688\.(F16|F32(\.BF16)?) |1684)/, roles: { 3: "addend" }, collects: true },
+    {
+      name: "matrixShort",
+      match: /^HMMA\.(1688\.(F16|F32(\.BF16)?) |1684)/,
+      roles: { 3: "addend" },
+      collects: true,
+    },
     { name: "matrixLong", match: /^HMMA\.(16816|1688)/, roles: { 3: "addend" }, collects: true },
     { name: "imma8816", match: /^IMMA\.8816/, roles: { 3: "addend" }, collects: true },
     { name: "imma16816", match: /^IMMA\.16816/, roles: { 3: "addend" }, collects: true },
     { name: "imma16832", match: /^IMMA\.16832/, roles: { 3: "addend" }, collects: true },
     { name: "qmma", match: /^QMMA\.16832/, roles: { 3: "addend" }, collects: true },
-    { name: "dmma", match: /^DMMA/, roles: { 3: "addend" }, collects: true, variable: true, ...(target === "sm_80" && { alsoFixed: true }) },
+    {
+      name: "dmma",
+      match: /^DMMA/,
+      roles: { 3: "addend" },
+      collects: true,
+      variable: true,
+      ...(target === "sm_80" && { alsoFixed: true }),
+    },
   ];
   return [
-    { name: "alu", match: /^(IADD3|LOP3|SHF|LEA|[IF]SETP|FSET|F?SEL|MOV|PRMT|[IF]MNMX|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?|F2FP|I2FP|F2IP|VIMNMX3?|VIADDMNMX|CS2R\.32)\b/ },
+    {
+      name: "alu",
+      match:
+        /^(IADD3|LOP3|SHF|LEA|[IF]SETP|FSET|F?SEL|MOV|PRMT|[IF]MNMX|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?|F2FP|I2FP|F2IP|VIMNMX3?|VIADDMNMX|CS2R\.32)\b/,
+    },
     { name: "vote", match: /^VOTE\b/ },
     { name: "counter", match: /^(CS2R|LEPC|RPCMOV)\b/ },
     { name: "wide", match: /^IMAD\S*\.WIDE/, roles: { 0: "result", 3: "addend" }, halves: true },
@@ -48,11 +68,19 @@ export function pipesOf(target: string): Pipe[] {
     { name: "warpgroup", match: /^.GMMA\b/, asynchronous: true },
     { name: "uniformMove", match: /^(ULDC|UMOV)\b/ },
     { name: "uniformVote", match: /^VOTEU\b/ },
-    { name: "uniform", match: /^(UIADD3|UIMAD|UISETP|ULEA|ULOP3|UPLOP3|USEL|USHF|UPRMT|USGXT|UBMSK|UBREV|UFLO|UPOPC|UP2UR|UR2UP)\b/ },
+    {
+      name: "uniform",
+      match:
+        /^(UIADD3|UIMAD|UISETP|ULEA|ULOP3|UPLOP3|USEL|USHF|UPRMT|USGXT|UBMSK|UBREV|UFLO|UPOPC|UP2UR|UR2UP)\b/,
+    },
     { name: "elect", match: /^ELECT\b/ },
     { name: "branch", match: /^(BRA|BRXU?|JMP|JMXU?|CALL|RET|EXIT|KILL)\b/ },
     { name: "converge", match: /^(BSSY|BSYNC|BMOV|BREAK|WARPSYNC|YIELD|NANOSLEEP|BPT)\b/, port: "branch" },
     { name: "wait", match: /^DEPBAR\b/, waits: true },
-    { name: "idle", match: /^(NOP|ERRBAR|CGAERRBAR|ENDCOLLECTIVE|ACQBULK|PREEXIT|FENCE|UCGABAR_\w+|USETMAXREG|USETSHMSZ|WARPGROUP)\b/ },
+    {
+      name: "idle",
+      match:
+        /^(NOP|ERRBAR|CGAERRBAR|ENDCOLLECTIVE|ACQBULK|PREEXIT|FENCE|UCGABAR_\w+|USETMAXREG|USETSHMSZ|WARPGROUP)\b/,
+    },
   ];
 }

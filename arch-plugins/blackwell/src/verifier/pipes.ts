@@ -13,7 +13,12 @@ export function pipesOf(target: string): Pipe[] {
   const doubles: Partial<Pipe> = target.startsWith("sm_100") ? {} : { variable: true };
   const integers: Partial<Pipe> = target.startsWith("sm_103") ? { variable: true } : {};
   const matrixPipes: Pipe[] = [
-    { name: "matrixShort", match: /^HMMA\.(1688\.(F16|F32(\.BF16)?) |1684)/, roles: { 3: "addend" }, collects: true },
+    {
+      name: "matrixShort",
+      match: /^HMMA\.(1688\.(F16|F32(\.BF16)?) |1684)/,
+      roles: { 3: "addend" },
+      collects: true,
+    },
     { name: "matrixLong", match: /^HMMA\.(16816|1688)/, roles: { 3: "addend" }, collects: true },
     { name: "imma16816", match: /^IMMA\.16816/, roles: { 3: "addend" }, collects: true, ...integers },
     { name: "imma16832", match: /^IMMA\.16832/, roles: { 3: "addend" }, collects: true, ...integers },
@@ -22,7 +27,11 @@ export function pipesOf(target: string): Pipe[] {
   ];
   return [
     ...(target.startsWith("sm_12") ? SPLIT_ALU : []),
-    { name: "alu", match: /^(IADD3|LOP3|SHF|LEA|[IF]SETP|FSET|F?SEL|MOV|PRMT|[IF]MNMX|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?|F2FP|I2FP|F2IP|VIMNMX3?|VIADDMNMX|IADD|FMNMX3|CS2R\.32)\b/ },
+    {
+      name: "alu",
+      match:
+        /^(IADD3|LOP3|SHF|LEA|[IF]SETP|FSET|F?SEL|MOV|PRMT|[IF]MNMX|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?|F2FP|I2FP|F2IP|VIMNMX3?|VIADDMNMX|IADD|FMNMX3|CS2R\.32)\b/,
+    },
     { name: "vote", match: /^VOTE\b/ },
     { name: "counter", match: /^(CS2R|LEPC|RPCMOV)\b/ },
     { name: "wide", match: /^IMAD\S*\.WIDE/, roles: { 0: "result", 3: "addend" }, halves: true },
@@ -57,7 +66,11 @@ export function pipesOf(target: string): Pipe[] {
     { name: "bulk", match: /^(UTMA\w+|UBLK\w+|UTC\w+|LDTM|STTM)\b/, variable: true, late: ["R", "UR"] },
     { name: "uniformMove", match: /^UMOV\b/ },
     { name: "uniformVote", match: /^VOTEU\b/ },
-    { name: "uniform", match: /^(UIADD3|UIMAD|UISETP|ULEA|ULOP3|UPLOP3|USEL|USHF|UPRMT|USGXT|UBMSK|UBREV|UFLO|UPOPC|UP2UR|UR2UP)\b/ },
+    {
+      name: "uniform",
+      match:
+        /^(UIADD3|UIMAD|UISETP|ULEA|ULOP3|UPLOP3|USEL|USHF|UPRMT|USGXT|UBMSK|UBREV|UFLO|UPOPC|UP2UR|UR2UP)\b/,
+    },
     { name: "uniformFloat", match: /^(UFADD|UFMUL|UFFMA|UFSETP?|UFSEL|UFMNMX|UV?IMNMX|UIABS)\b/ },
     { name: "uniformConvert", match: /^(UI2FP?|UF2IP?|UF2FP?|UI2IP?|UFRND)\b/ },
     { name: "uniformCounter", match: /^CS2UR\b/ },
@@ -65,6 +78,9 @@ export function pipesOf(target: string): Pipe[] {
     { name: "branch", match: /^(BRA|BRXU?|JMP|JMXU?|CALL|RET|EXIT|KILL)\b/ },
     { name: "converge", match: /^(BSSY|BSYNC|BMOV|BREAK|WARPSYNC|YIELD|NANOSLEEP|BPT)\b/, port: "branch" },
     { name: "wait", match: /^DEPBAR\b/, waits: true },
-    { name: "idle", match: /^(NOP|ERRBAR|CGAERRBAR|ENDCOLLECTIVE|ACQBULK|PREEXIT|FENCE|UCGABAR_\w+|USETMAXREG|USETSHMSZ)\b/ },
+    {
+      name: "idle",
+      match: /^(NOP|ERRBAR|CGAERRBAR|ENDCOLLECTIVE|ACQBULK|PREEXIT|FENCE|UCGABAR_\w+|USETMAXREG|USETSHMSZ)\b/,
+    },
   ];
 }

@@ -6,7 +6,12 @@ export function pipesOf(target: string): Pipe[] {
   return [
     { name: "extreme", match: /^IMNMX\S*\.X/, unit: "arithmetic" },
     { name: "flags", match: /^(P2R|XMAD\S*\.X|CSETP?)\b/, unit: "arithmetic" },
-    { name: "alu", match: /^(IADD(3|32I)?|LOP(3|32I)?|SH[FLR]|LEA|ISCADD(32I)?|[IFP]SETP?|[IF]CMP|SEL|MOV(32I)?|PRMT|[IF]MNMX|R2P|BF[EI]|XMAD|RRO|F(FMA|MUL|ADD)(32I)?|FSWZADD)\b/, unit: "arithmetic" },
+    {
+      name: "alu",
+      match:
+        /^(IADD(3|32I)?|LOP(3|32I)?|SH[FLR]|LEA|ISCADD(32I)?|[IFP]SETP?|[IF]CMP|SEL|MOV(32I)?|PRMT|[IF]MNMX|R2P|BF[EI]|XMAD|RRO|F(FMA|MUL|ADD)(32I)?|FSWZADD)\b/,
+      unit: "arithmetic",
+    },
     { name: "video", match: /^V(ABSDIFF4?|ADD|MAD|MNMX|SETP?|SH[LR])\b/, port: "alu", unit: "arithmetic" },
     { name: "check", match: /^FCHK\b/ },
     { name: "vote", match: /^VOTE\b/ },
@@ -23,8 +28,19 @@ export function pipesOf(target: string): Pipe[] {
     { name: "generic", match: /^(LD|ST)\b/, variable: true, unit: "memory" },
     { name: "constant", match: /^LDC\b/, variable: true },
     { name: "texture", match: /^(TEXS?|TLDS?|TLD4S?|TMML|TXD|TXQ)\b/, variable: true, unit: "memory" },
-    { name: "surface", match: /^(SULD|SUST|SUATOM|SURED)\b/, port: "texture", variable: true, unit: "memory" },
-    { name: "special", match: /^(MUFU|[FI]2[FI]|POPC|FLO|IMUL(32I)?|IMAD(32I|SP)?)\b/, variable: true, unit: "special" },
+    {
+      name: "surface",
+      match: /^(SULD|SUST|SUATOM|SURED)\b/,
+      port: "texture",
+      variable: true,
+      unit: "memory",
+    },
+    {
+      name: "special",
+      match: /^(MUFU|[FI]2[FI]|POPC|FLO|IMUL(32I)?|IMAD(32I|SP)?)\b/,
+      variable: true,
+      unit: "special",
+    },
     { name: "system", match: /^(S2R|B2R)\b/, variable: true },
     { name: "barrier", match: /^(BAR|MEMBAR)\b/, variable: true, drains: true },
     { name: "branch", match: /^(BRA|BRX|JMP|JMX|J?CAL|RET|EXIT|BRK|SYNC|CONT|KIL)\b/, unit: "branch" },

@@ -18,6 +18,14 @@ export const ORDERS: readonly Order[] = [
   { name: "memory sources before constant", stage: "sources", earlier: MEMORY, later: ["constant"] },
   { name: "special sources", stage: "sources", earlier: ["special"] },
   { name: "double sources", stage: "sources", earlier: ["double"] },
-  { name: "matrix results", stage: "results", earlier: ["hmma884", "hmma1688f16", "hmma1688", "imma8816", "imma8832"] },
-  { name: "matrix sources", stage: "sources", earlier: ["hmma884", "hmma1688f16", "hmma1688", "imma8816", "imma8832"] },
+  {
+    name: "matrix results",
+    stage: "results",
+    earlier: ["hmma884", "hmma1688f16", "hmma1688", "imma8816", "imma8832"],
+  },
+  {
+    name: "matrix sources",
+    stage: "sources",
+    earlier: ["hmma884", "hmma1688f16", "hmma1688", "imma8816", "imma8832"],
+  },
 ];

@@ -3,16 +3,61 @@ import type { Pipe } from "@warpsmith/core";
 export function pipesOf(target: string): Pipe[] {
   // Chips with few double-precision units share them, so that their latency varies. Code for a chip with
   // many must be right on its smaller successors too.
-  const doubles: Partial<Pipe> = target === "sm_70" ? { variable: true, alsoFixed: true } : { variable: true };
+  const doubles: Partial<Pipe> =
+    target === "sm_70" ? { variable: true, alsoFixed: true } : { variable: true };
   const matrixPipes: Pipe[] = [
-    { name: "hmma884", match: /^HMMA\.884/, roles: { 3: "addend" }, collects: true, variable: true, alsoFixed: true, optional: true },
-    { name: "hmma1688f16", match: /^HMMA\.1688\.F16/, roles: { 3: "addend" }, collects: true, variable: true, alsoFixed: true, optional: true },
-    { name: "hmma1688", match: /^HMMA\.1688/, roles: { 3: "addend" }, collects: true, variable: true, alsoFixed: true, optional: true },
-    { name: "imma8816", match: /^IMMA\.8816/, roles: { 3: "addend" }, collects: true, variable: true, alsoFixed: true, optional: true },
-    { name: "imma8832", match: /^IMMA\.8832/, roles: { 3: "addend" }, collects: true, variable: true, alsoFixed: true, optional: true },
+    {
+      name: "hmma884",
+      match: /^HMMA\.884/,
+      roles: { 3: "addend" },
+      collects: true,
+      variable: true,
+      alsoFixed: true,
+      optional: true,
+    },
+    {
+      name: "hmma1688f16",
+      match: /^HMMA\.1688\.F16/,
+      roles: { 3: "addend" },
+      collects: true,
+      variable: true,
+      alsoFixed: true,
+      optional: true,
+    },
+    {
+      name: "hmma1688",
+      match: /^HMMA\.1688/,
+      roles: { 3: "addend" },
+      collects: true,
+      variable: true,
+      alsoFixed: true,
+      optional: true,
+    },
+    {
+      name: "imma8816",
+      match: /^IMMA\.8816/,
+      roles: { 3: "addend" },
+      collects: true,
+      variable: true,
+      alsoFixed: true,
+      optional: true,
+    },
+    {
+      name: "imma8832",
+      match: /^IMMA\.8832/,
+      roles: { 3: "addend" },
+      collects: true,
+      variable: true,
+      alsoFixed: true,
+      optional: true,
+    },
   ];
   return [
-    { name: "alu", match: /^(IADD3|LOP3|SHF|LEA|[IF]SETP|FSET|F?SEL|MOV|PRMT|[IF]MNMX|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?|CS2R\.32)\b/ },
+    {
+      name: "alu",
+      match:
+        /^(IADD3|LOP3|SHF|LEA|[IF]SETP|FSET|F?SEL|MOV|PRMT|[IF]MNMX|PLOP3|P2R|R2P|IABS|BMSK|SGXT|VABSDIFF4?|I2IP?|CS2R\.32)\b/,
+    },
     { name: "pack", match: /^F2FP\b/ },
     { name: "vote", match: /^VOTE\b/ },
     { name: "counter", match: /^(CS2R|LEPC|RPCMOV)\b/ },
@@ -43,7 +88,11 @@ export function pipesOf(target: string): Pipe[] {
     { name: "barrier", match: /^(BAR|MEMBAR)\b/, variable: true, drains: true },
     { name: "uniformMove", match: /^(ULDC|UMOV)\b/ },
     { name: "uniformVote", match: /^VOTEU\b/ },
-    { name: "uniform", match: /^(UIADD3|UIMAD|UISETP|ULEA|ULOP3|UPLOP3|USEL|USHF|UPRMT|USGXT|UBMSK|UBREV|UFLO|UPOPC|UP2UR|UR2UP)\b/ },
+    {
+      name: "uniform",
+      match:
+        /^(UIADD3|UIMAD|UISETP|ULEA|ULOP3|UPLOP3|USEL|USHF|UPRMT|USGXT|UBMSK|UBREV|UFLO|UPOPC|UP2UR|UR2UP)\b/,
+    },
     { name: "branch", match: /^(BRA|BRXU?|JMP|JMXU?|CALL|RET|EXIT|KILL)\b/ },
     { name: "converge", match: /^(BSSY|BSYNC|BMOV|BREAK|WARPSYNC|YIELD|NANOSLEEP|BPT)\b/, port: "branch" },
     { name: "wait", match: /^DEPBAR\b/, waits: true },

@@ -64,7 +64,13 @@ export function programOfListing(
       const encoded = codec.text(records, index, address)?.trim() ?? text;
       if (!SYMBOL.test(text) && encoded.replace(/\s/g, "") !== text.replace(/\s/g, "")) {
         const message = `the hex beside this text says \`${encoded}\`, and is taken in its place`;
-        report?.({ severity: "warning", code: "listing-mismatch", message, hint: "to change an instruction, delete its hex", at });
+        report?.({
+          severity: "warning",
+          code: "listing-mismatch",
+          message,
+          hint: "to change an instruction, delete its hex",
+          at,
+        });
       }
       continue;
     }

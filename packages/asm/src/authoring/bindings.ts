@@ -108,7 +108,8 @@ export class Bindings {
       if (before[0] === '"' || start < done) continue;
       const found = this.#integerAt(statement, start);
       if (!found || PLAIN_NUMBER.test(text.slice(start, found.end))) continue;
-      const joins = text[start] === "-" && /[\w\]]\s*$/.test(text.slice(from, start)) && !found.text.startsWith("-");
+      const joins =
+        text[start] === "-" && /[\w\]]\s*$/.test(text.slice(from, start)) && !found.text.startsWith("-");
       result += `${text.slice(done, start)}${joins ? "+" : ""}${text[start] === " " ? " " : ""}${found.text}`;
       done = found.end;
     }

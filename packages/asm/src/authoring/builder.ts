@@ -47,7 +47,11 @@ export class Register<File extends NamedFile = "R"> extends Operand {
   at(element: number): Register<File> {
     if (Number.isInteger(element) && element >= 0 && element < this.length)
       return this.length === 1 ? this : new Register(`${this.text}[${element}]`, this.file);
-    throw new InputError({ code: "element-range", message: `${this.text} has no element ${element}`, hint: `use 0 to ${this.length - 1}` });
+    throw new InputError({
+      code: "element-range",
+      message: `${this.text} has no element ${element}`,
+      hint: `use 0 to ${this.length - 1}`,
+    });
   }
 
   /** `!p` */
@@ -108,7 +112,11 @@ export interface InstructionOptions {
 
 function word(name: string, pattern = /^[A-Za-z_]\w*$/): string {
   if (pattern.test(name)) return name;
-  throw new InputError({ code: "syntax", message: `${JSON.stringify(name)} cannot be a name`, hint: "use letters, digits and _" });
+  throw new InputError({
+    code: "syntax",
+    message: `${JSON.stringify(name)} cannot be a name`,
+    hint: "use letters, digits and _",
+  });
 }
 
 /** One kernel's lines. */
@@ -127,7 +135,11 @@ export class KernelBuilder {
 
   #add(line: string): void {
     if (/[\r\n]/.test(line))
-      throw new InputError({ code: "syntax", message: `${JSON.stringify(line)} is more than one line`, hint: "add each by itself" });
+      throw new InputError({
+        code: "syntax",
+        message: `${JSON.stringify(line)} is more than one line`,
+        hint: "add each by itself",
+      });
     this.lines.push(`    ${line}`);
   }
 
@@ -142,12 +154,20 @@ export class KernelBuilder {
     return Object.assign(constant(0, new Label(name)), { high: constant(0, new Label(`${name} + 4`)) });
   }
 
-  #declare<File extends NamedFile>(file: File, name: string, { length = 1, pool, bank, fixed }: RegisterOptions): Register<File> {
+  #declare<File extends NamedFile>(
+    file: File,
+    name: string,
+    { length = 1, pool, bank, fixed }: RegisterOptions,
+  ): Register<File> {
     const register = new Register(this.#fresh(name), file, length);
     const directive = Object.keys(REGISTER_DIRECTIVES).find((key) => REGISTER_DIRECTIVES[key] === file);
     const poolName = `pool${this.#names}`;
     if (pool) this.#add(`.pool ${poolName} ${pool.map((number) => file + number).join(", ")}`);
-    const parts = [fixed !== undefined && `= ${file}${fixed}`, pool && `pool=${poolName}`, bank !== undefined && `bank=${bank}`];
+    const parts = [
+      fixed !== undefined && `= ${file}${fixed}`,
+      pool && `pool=${poolName}`,
+      bank !== undefined && `bank=${bank}`,
+    ];
     this.#add([`${directive} ${register.text}[${length}]`, ...parts].filter(Boolean).join(" "));
     return register;
   }
@@ -179,7 +199,11 @@ export class KernelBuilder {
   }
 
   /** `mnemonic` has its modifiers: "LDG.E.64". */
-  emit(mnemonic: string, operands: readonly Argument[] = [], { guard, control = {}, hidden = {} }: InstructionOptions = {}): void {
+  emit(
+    mnemonic: string,
+    operands: readonly Argument[] = [],
+    { guard, control = {}, hidden = {} }: InstructionOptions = {},
+  ): void {
     const parts = [
       formatWrittenControl(control),
       guard && `@${guard.text}`,

@@ -1,4 +1,5 @@
 export { loadMachine, type Machine } from "@warpsmith/schedule";
+export * from "./builder.ts";
 export { type Authored, type AuthoringOptions, assembleAuthored, type KernelStatistics } from "./lower.ts";
 export {
   EditableInstruction,
@@ -7,4 +8,3 @@ export {
   reschedule,
   rewrite,
 } from "./rewrite.ts";
-export * from "./builder.ts";

@@ -176,9 +176,14 @@ export function assembleAuthored(
 }
 
 /** The same, but errors are thrown together as an InputError, and `report` gets only the warnings. */
-export function assembleOrThrow(source: string, machine: Machine, options: Partial<AuthoringOptions>): Authored {
+export function assembleOrThrow(
+  source: string,
+  machine: Machine,
+  options: Partial<AuthoringOptions>,
+): Authored {
   const errors: Diagnostic[] = [];
-  const report: Report = (found) => (found.severity === "error" ? errors.push(found) : options.report?.(found));
+  const report: Report = (found) =>
+    found.severity === "error" ? errors.push(found) : options.report?.(found);
   const authored = assembleAuthored(source, machine, { ...options, report });
   if (!authored) throw new InputError(errors);
   return authored;

@@ -22,7 +22,8 @@ export function markBatches(codec: Codec, records: Uint32Array): number[] {
   const mark = (index: number, bit: number): void => {
     records[index * RECORD_WORDS + (bit >> 5)] |= 1 << (bit & 31);
   };
-  const isMarked = (index: number): boolean => codec.instructions.control.hasReuse(records, index * RECORD_WORDS);
+  const isMarked = (index: number): boolean =>
+    codec.instructions.control.hasReuse(records, index * RECORD_WORDS);
   const unmarked = batchesIn(codec, records, batches.mnemonic).filter((batch) => !batch.some(isMarked));
   for (const batch of unmarked) {
     mark(batch[0], batches.firstBit);

@@ -133,7 +133,8 @@ export function encodeCode(
     problems.report({
       severity: "note",
       code: "batch-marked",
-      message: "a batch starts here, which .cuasm cannot say; its two ends are marked as the compiler marks them",
+      message:
+        "a batch starts here, which .cuasm cannot say; its two ends are marked as the compiler marks them",
       hint: "`warpsmith dis` on this file shows the marks as &bits",
       at: within(section.instructions[first], 0).at,
     });

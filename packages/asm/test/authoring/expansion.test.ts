@@ -33,7 +33,8 @@ describe("expressions", () => {
   });
 
   test("stand bare as operands and offsets", async () => {
-    const body = ".const N = 8\nMOV R0, N * 2 ;\nIADD3 R0, R0, -N, RZ ;\nLDS R1, [R0 + 4 * N] ;\nLDS R1, [R0 - N + 12] ;\nLDS R1, [R0 - N] ;";
+    const body =
+      ".const N = 8\nMOV R0, N * 2 ;\nIADD3 R0, R0, -N, RZ ;\nLDS R1, [R0 + 4 * N] ;\nLDS R1, [R0 - N + 12] ;\nLDS R1, [R0 - N] ;";
     expect((await expanded(body)).map((line) => line.replaceAll(" ", ""))).toEqual([
       "MOVR0,16",
       "IADD3R0,R0,-8,RZ",
@@ -44,19 +45,26 @@ describe("expressions", () => {
   });
 
   test("leave floats alone, and keep hexadecimal", async () => {
-    const body = ".const HALF = 0.5\n.const MASK = 0xf0\nMOV R0, MASK | 1 ;\nFMUL R0, R0, -HALF ;\nFADD R0, -|R0|, 1e-3 ;";
-    expect((await author(kernel(body))).code.slice(0, 3)).toEqual(["MOV R0, 0xf1", "FMUL R0, R0, -0.5", "FADD R0, -|R0|, 1e-3"]);
+    const body =
+      ".const HALF = 0.5\n.const MASK = 0xf0\nMOV R0, MASK | 1 ;\nFMUL R0, R0, -HALF ;\nFADD R0, -|R0|, 1e-3 ;";
+    expect((await author(kernel(body))).code.slice(0, 3)).toEqual([
+      "MOV R0, 0xf1",
+      "FMUL R0, R0, -0.5",
+      "FADD R0, -|R0|, 1e-3",
+    ]);
   });
 });
 
 describe("directives", () => {
   test("repeats count, list and nest", async () => {
-    const body = ".repeat i, 2\n.repeat j in 4, 2 * 4\nMOV R$(i), j + i ;\n.endrepeat\n.endrepeat\n.repeat 0\nNOP ;\n.endrepeat";
+    const body =
+      ".repeat i, 2\n.repeat j in 4, 2 * 4\nMOV R$(i), j + i ;\n.endrepeat\n.endrepeat\n.repeat 0\nNOP ;\n.endrepeat";
     expect(await expanded(body)).toEqual(["MOV R0, 4", "MOV R0, 8", "MOV R1, 5", "MOV R1, 9"]);
   });
 
   test(".set changes a value, and conditions choose", async () => {
-    const body = ".set n = 0\n.repeat 3\n.set n = n + 1\n.if n == 1\nMOV R0, 10 ;\n.elif n == 2\nMOV R0, 20 ;\n.else\nMOV R0, n ;\n.endif\n.endrepeat";
+    const body =
+      ".set n = 0\n.repeat 3\n.set n = n + 1\n.if n == 1\nMOV R0, 10 ;\n.elif n == 2\nMOV R0, 20 ;\n.else\nMOV R0, n ;\n.endif\n.endrepeat";
     expect(await expanded(body)).toEqual(["MOV R0, 10", "MOV R0, 20", "MOV R0, 3"]);
   });
 
@@ -73,23 +81,31 @@ describe("directives", () => {
   });
 
   test("each use of a macro has its own labels and registers", async () => {
-    const body = ".macro SPIN out\n.reg t\nMOV t, 1 ;\nagain: IADD3 out, out, t, RZ ;\n@P0 BRA `(again) ;\n.endmacro\n.reg t\nMOV t, 0 ;\nSPIN t\nSPIN t";
+    const body =
+      ".macro SPIN out\n.reg t\nMOV t, 1 ;\nagain: IADD3 out, out, t, RZ ;\n@P0 BRA `(again) ;\n.endmacro\n.reg t\nMOV t, 0 ;\nSPIN t\nSPIN t";
     const code = await expanded(body);
     expect(new Set(code.filter((line) => line.includes("BRA"))).size).toBe(2);
     expect(code[2]).toMatch(/^IADD3 (R\d), \1, (?!\1)R\d, RZ$/);
   });
 
   test("a macro does not see the names of its caller", async () => {
-    expect(await expanded(".const n = 1\n.macro M\nMOV R0, n ;\n.endmacro\n.repeat n in 7\nM\n.endrepeat")).toEqual(["MOV R0, 1"]);
+    expect(
+      await expanded(".const n = 1\n.macro M\nMOV R0, n ;\n.endmacro\n.repeat n in 7\nM\n.endrepeat"),
+    ).toEqual(["MOV R0, 1"]);
   });
 
   test("-D takes the place of .const, and an unused one is a warning", async () => {
-    expect(await expanded(".const N = 1\nMOV R0, N ;\nMOV R, 0 ;", { defines: { N: "4*4", R: "R7" } })).toEqual(["MOV R0, 16", "MOV R7, 0"]);
+    expect(
+      await expanded(".const N = 1\nMOV R0, N ;\nMOV R, 0 ;", { defines: { N: "4*4", R: "R7" } }),
+    ).toEqual(["MOV R0, 16", "MOV R7, 0"]);
     expect((await author(kernel(""), { defines: { TYPO: 1 } })).codes).toEqual(["define-unused"]);
   });
 
   test("includes nest, and read the same however they were saved", async () => {
-    const files = { a: '\ufeff.include "b"\r\n\tMOV R0, N ; /* two\r\nlines */\r\n', b: ".const N = 3 // three\r" };
+    const files = {
+      a: '\ufeff.include "b"\r\n\tMOV R0, N ; /* two\r\nlines */\r\n',
+      b: ".const N = 3 // three\r",
+    };
     expect(await expanded('.include "a"', including(files))).toEqual(["MOV R0, 3"]);
   });
 });
@@ -122,13 +138,22 @@ describe("mistakes", () => {
   ])("%j is %s", async (body, code, line, marked) => {
     const { diagnostics, result } = await author(kernel(body));
     expect(result).toBeUndefined();
-    const shown = diagnostics.map(({ code, at }) => [code, at.line, at.source.slice(at.column - 1, at.column - 1 + at.length)]);
+    const shown = diagnostics.map(({ code, at }) => [
+      code,
+      at.line,
+      at.source.slice(at.column - 1, at.column - 1 + at.length),
+    ]);
     expect(shown).toEqual([[code, line, marked]]);
   });
 
   test("in a macro of an included file name both places", async () => {
-    const { diagnostics } = await author(kernel('.include "lib"\nZERO R300'), including({ lib: ".macro ZERO r\n  MOV r, RZ ;\n.endmacro" }));
-    expect(formatDiagnostic(diagnostics[0], "main")).toMatch(/^lib:2:7: error: R300 does not exist \(in ZERO, used at line 5\)\n {2}MOV r, RZ ;\n {6}\^\n/);
+    const { diagnostics } = await author(
+      kernel('.include "lib"\nZERO R300'),
+      including({ lib: ".macro ZERO r\n  MOV r, RZ ;\n.endmacro" }),
+    );
+    expect(formatDiagnostic(diagnostics[0], "main")).toMatch(
+      /^lib:2:7: error: R300 does not exist \(in ZERO, used at line 5\)\n {2}MOV r, RZ ;\n {6}\^\n/,
+    );
   });
 
   test.each([
@@ -142,13 +167,18 @@ describe("mistakes", () => {
   });
 
   test("a file cannot include itself", async () => {
-    expect((await author(kernel('.include "a"'), including({ a: '.include "a"' }))).codes).toEqual(["include-cycle"]);
+    expect((await author(kernel('.include "a"'), including({ a: '.include "a"' }))).codes).toEqual([
+      "include-cycle",
+    ]);
   });
 });
 
-test.each(["calls.sm_86.lineinfo", "jump_table.sm_52", "nan_constants.sm_86", "variables.sm_120"])("%s needs no authoring, and passes through it unchanged", async (name) => {
-  const text = await textOf(name);
-  expect(needsAuthoring(text)).toBe(false);
-  expect(needsAuthoring(text.replace(/\[B.*?\]/, ""))).toBe(true);
-  expect((await author(text)).result.bytes).toEqual(fixture(name).bytes);
-});
+test.each(["calls.sm_86.lineinfo", "jump_table.sm_52", "nan_constants.sm_86", "variables.sm_120"])(
+  "%s needs no authoring, and passes through it unchanged",
+  async (name) => {
+    const text = await textOf(name);
+    expect(needsAuthoring(text)).toBe(false);
+    expect(needsAuthoring(text.replace(/\[B.*?\]/, ""))).toBe(true);
+    expect((await author(text)).result.bytes).toEqual(fixture(name).bytes);
+  },
+);

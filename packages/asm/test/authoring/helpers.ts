@@ -11,16 +11,28 @@ import { codecOf } from "../helpers.ts";
 const machines = new Map();
 
 export async function machineOf(target) {
-  const plugin = [maxwell, volta, ampere, blackwell].find((one) => one.architectures.some(({ name }) => name === target));
+  const plugin = [maxwell, volta, ampere, blackwell].find((one) =>
+    one.architectures.some(({ name }) => name === target),
+  );
   if (!machines.has(target)) machines.set(target, await loadMachine(plugin, await codecOf(target)));
   return machines.get(target);
 }
 
-export const findingsOf = (bytes, { codec, verifier }) => checkCubin(readCubin(bytes), codec, verifier, { notesPerRule: 1000 });
-export const errorsOf = (bytes, machine) => findingsOf(bytes, machine).filter(({ severity }) => severity === "error");
+export const findingsOf = (bytes, { codec, verifier }) =>
+  checkCubin(readCubin(bytes), codec, verifier, { notesPerRule: 1000 });
+export const errorsOf = (bytes, machine) =>
+  findingsOf(bytes, machine).filter(({ severity }) => severity === "error");
 
 export const instructionsIn = (text) =>
-  text.split("\n").filter((line) => /^\s*\[/.test(line)).map((line) => line.replace(/\/\/.*/, "").trim().replace(/\s+/g, " "));
+  text
+    .split("\n")
+    .filter((line) => /^\s*\[/.test(line))
+    .map((line) =>
+      line
+        .replace(/\/\/.*/, "")
+        .trim()
+        .replace(/\s+/g, " "),
+    );
 
 export async function author(text, options = {}) {
   const machine = await machineOf(sourceTarget(text));

@@ -22,7 +22,8 @@ test("the builder gives what the same text does", async () => {
   });
   k.emit("BRA", [top], { guard: done.not() });
   k.emit("EXIT");
-  const text = kernel(`.param n, i32\n.pool p R8-R9\n.reg i\n.reg v[2] pool=p\n.pred done\nMOV i, c[0][4] ;\ntop:\n.schedule
+  const text =
+    kernel(`.param n, i32\n.pool p R8-R9\n.reg i\n.reg v[2] pool=p\n.pred done\nMOV i, c[0][4] ;\ntop:\n.schedule
     [W3] LDS.64 v, [i-8] ;\nFMUL i, -v[1], 0.5 ;\nISETP.GE.AND done, PT, i, c[0][\`(n)], PT ;\n.endschedule\n@!done BRA \`(top) ;`);
   expect(module.assemble().bytes).toEqual((await author(text)).result.bytes);
   expect(() => v.at(2)).toThrow(/no element 2/);
@@ -31,20 +32,30 @@ test("the builder gives what the same text does", async () => {
 });
 
 describe("rewrite", () => {
-  test.each(["calls.sm_86.lineinfo", "jump_table.sm_52", "reduce.sm_120.cuda13"])("changes nothing in %s by itself", async (name) => {
-    const { bytes, target } = fixture(name);
-    expect(rewrite(bytes, await machineOf(target), () => {})).toEqual(bytes);
-  });
+  test.each(["calls.sm_86.lineinfo", "jump_table.sm_52", "reduce.sm_120.cuda13"])(
+    "changes nothing in %s by itself",
+    async (name) => {
+      const { bytes, target } = fixture(name);
+      expect(rewrite(bytes, await machineOf(target), () => {})).toEqual(bytes);
+    },
+  );
 
   test("sets yield and reuse on every second FFMA", async () => {
-    const { result, machine } = await author(kernel(".reuse manual\n.repeat i, 4\nFFMA R$(i), R8, R9, R$(i) ;\n.endrepeat", "sm_61"));
+    const { result, machine } = await author(
+      kernel(".reuse manual\n.repeat i, 4\nFFMA R$(i), R8, R9, R$(i) ;\n.endrepeat", "sm_61"),
+    );
     let seen = 0;
     const bytes = rewrite(result.bytes, machine, (instruction) => {
       if (instruction.opcode !== "FFMA" || seen++ % 2) return;
       instruction.control.yield = true;
       instruction.setReuse(1);
     });
-    expect((await linesOf(bytes)).slice(0, 4).map((line) => [line[15], line.includes("R8.reuse")])).toEqual([["Y", true], ["-", false], ["Y", true], ["-", false]]);
+    expect((await linesOf(bytes)).slice(0, 4).map((line) => [line[15], line.includes("R8.reuse")])).toEqual([
+      ["Y", true],
+      ["-", false],
+      ["Y", true],
+      ["-", false],
+    ]);
   });
 
   test("fits added lines in", async () => {
@@ -74,7 +85,11 @@ test.each([
   expect(errorsOf(made, machine)).toEqual([]);
 });
 
-test.each([["sm_86", {}], ["sm_90", {}], ["sm_86", { TILE: 128, DEPTH: 16 }]])("the SGEMM for %s %j passes check, with no bank conflict in its loop", async (target, defines) => {
+test.each([
+  ["sm_86", {}],
+  ["sm_90", {}],
+  ["sm_86", { TILE: 128, DEPTH: 16 }],
+])("the SGEMM for %s %j passes check, with no bank conflict in its loop", async (target, defines) => {
   const read = (name) => readFileSync(new URL(`../../../../examples/sgemm/${name}`, import.meta.url), "utf8");
   const include = (file) => ({ file, text: read(file) });
   const { result, machine, diagnostics } = await author(read(`sgemm.${target}.wsass`), { include, defines });
@@ -84,6 +99,7 @@ test.each([["sm_86", {}], ["sm_90", {}], ["sm_86", { TILE: 128, DEPTH: 16 }]])("
   const { start, end } = program.graph.blocks[findLoops(program.graph)[0].header];
   expect(end - start).toBeGreaterThan(512);
   const inLoop = (offset) => offset >= program.offsetOf(start) && offset < program.offsetOf(end);
-  const matters = ({ severity, rule, offset }) => severity !== "note" || (rule === "bank-conflict" && inLoop(offset));
+  const matters = ({ severity, rule, offset }) =>
+    severity !== "note" || (rule === "bank-conflict" && inLoop(offset));
   expect(findingsOf(result.bytes, machine).filter(matters)).toEqual([]);
 });

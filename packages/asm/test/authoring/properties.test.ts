@@ -25,7 +25,13 @@ describe.each(Object.keys(TEMPLATES))("random programs for %s", (target) => {
 
 test("the interpreter notices a moved load, a lost value and a changed guard", () => {
   const run = (...lines) =>
-    memoryAfter("sm_86", kernel(["LDC R0, c[0x0][0x4]", "ISETP.LT.AND P0, PT, R0, R0, PT", ...lines, "STL [R0+0x10], R1"].join("\n")), 1);
+    memoryAfter(
+      "sm_86",
+      kernel(
+        ["LDC R0, c[0x0][0x4]", "ISETP.LT.AND P0, PT, R0, R0, PT", ...lines, "STL [R0+0x10], R1"].join("\n"),
+      ),
+      1,
+    );
   const [store, load] = ["STS [R0+0x10], R0", "LDS R1, [R0+0x10]"];
   expect(run(store, load)).not.toEqual(run(load, store));
   expect(run(store, load)).not.toEqual(run(store, load, "MOV R1, R0"));

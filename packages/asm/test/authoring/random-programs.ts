@@ -25,9 +25,22 @@ const COMMON = [
   "SHFL.BFLY PT, d, a, 0x1, 0x1f",
   "BAR.SYNC 0x0",
 ];
-const VOLTA = [...COMMON, "IADD3 d, a, a, a", "IMAD d, a, a, a", "IMAD.WIDE D2, a, a, A2", "LOP3.LUT d, a, a, a, 0x96, !PT"];
+const VOLTA = [
+  ...COMMON,
+  "IADD3 d, a, a, a",
+  "IMAD d, a, a, a",
+  "IMAD.WIDE D2, a, a, A2",
+  "LOP3.LUT d, a, a, a, 0x96, !PT",
+];
 const TENSOR = [...VOLTA, "LDS.128 D4, [a+#]", "HMMA.16816.F32 D4, A4, A2, A4"];
-const MAXWELL = [...COMMON, "IADD d, a, a", "IADD d.CC, a, a", "IADD.X d, a, a", "XMAD d, a, a, a", "LDS.U.128 D4, [a+#]"];
+const MAXWELL = [
+  ...COMMON,
+  "IADD d, a, a",
+  "IADD d.CC, a, a",
+  "IADD.X d, a, a",
+  "XMAD d, a, a, a",
+  "LDS.U.128 D4, [a+#]",
+];
 const accesses = (suffix, address, hidden = "") => [
   `LDG.E${suffix} d, ${address}${hidden}`,
   `LDG.E.64${suffix} D2, ${address}${hidden}`,
@@ -41,7 +54,10 @@ export const TEMPLATES = {
   sm_75: [...VOLTA, "LDS.U.128 D4, [a+#]", ...accesses(".SYS", "[A2+#]")],
   sm_86: [...TENSOR, ...accesses("", "[A2.64+#]", " &desc=UR4")],
   sm_90: [...TENSOR, ...accesses("", "desc[UR4][A2.64+#]")],
-  sm_120: [...TENSOR.map((template) => template.replace("IADD3 d,", "IADD3 d, PT, PT,")), ...accesses("", "desc[UR4][A2.64+#]")],
+  sm_120: [
+    ...TENSOR.map((template) => template.replace("IADD3 d,", "IADD3 d, PT, PT,")),
+    ...accesses("", "desc[UR4][A2.64+#]"),
+  ],
 };
 
 const HOLE = /\b([dapq]|[DA][24])\b|#/g;
@@ -89,8 +105,19 @@ export function sourceOf(target, blocks) {
     const split = body[0]?.ordered ?? 0;
     return [
       `block${index}:`,
-      ...(scheduled ? [".schedule", ".ordered", ...lines.slice(0, split), ".endordered", ...lines.slice(split), ".endschedule"] : lines),
-      ...(branch === null ? [] : [`@p[${branch % PREDICATES}] BRA \`(block${(branch >> 2) % blocks.length}) ;`]),
+      ...(scheduled
+        ? [
+            ".schedule",
+            ".ordered",
+            ...lines.slice(0, split),
+            ".endordered",
+            ...lines.slice(split),
+            ".endschedule",
+          ]
+        : lines),
+      ...(branch === null
+        ? []
+        : [`@p[${branch % PREDICATES}] BRA \`(block${(branch >> 2) % blocks.length}) ;`]),
     ];
   });
   return [
@@ -108,7 +135,8 @@ export function sourceOf(target, blocks) {
 
 function hash(...parts) {
   let value = 0x811c9dc5;
-  for (const character of parts.join()) value = Math.imul(value ^ character.charCodeAt(0), 0x01000193) ^ (value >>> 15);
+  for (const character of parts.join())
+    value = Math.imul(value ^ character.charCodeAt(0), 0x01000193) ^ (value >>> 15);
   return value >>> 0;
 }
 
@@ -133,21 +161,35 @@ export function memoryAfter(target, text, seed) {
       if (jumps++ < 6) at = lines.indexOf(`${/\((.*)\)/.exec(line)[1]}:`);
       continue;
     }
-    const named = [...line.matchAll(REGISTER)].map((match) => [match[1] ?? match[3], Number(match[2] ?? match[4])]);
-    const holes = TEMPLATES[target].find((template) => template.split(" ")[0] === name).match(HOLE)?.filter((hole) => hole !== "#");
+    const named = [...line.matchAll(REGISTER)].map((match) => [
+      match[1] ?? match[3],
+      Number(match[2] ?? match[4]),
+    ]);
+    const holes = TEMPLATES[target]
+      .find((template) => template.split(" ")[0] === name)
+      .match(HOLE)
+      ?.filter((hole) => hole !== "#");
     const keysOf = (pattern) =>
       named.flatMap(([file, number], position) => {
         const hole = holes[position];
-        return pattern.test(hole) ? Array.from({ length: Number(hole[1] ?? 1) }, (_, part) => file + (number + part)) : [];
+        return pattern.test(hole)
+          ? Array.from({ length: Number(hole[1] ?? 1) }, (_, part) => file + (number + part))
+          : [];
       });
     const sources = [...keysOf(/[aAp]/), ...(name.endsWith(".X") && name !== "S2R" ? ["CC"] : [])];
     const space = SPACES[/^(?:LD|ST)([SLG])/.exec(name)?.[1]];
-    const value = hash(seed, line.replace(REGISTER, ""), ...sources.map((key) => registers.get(key) ?? `unset ${key}`), memory[space]);
+    const value = hash(
+      seed,
+      line.replace(REGISTER, ""),
+      ...sources.map((key) => registers.get(key) ?? `unset ${key}`),
+      memory[space],
+    );
     [...keysOf(/[dDq]/), ...(line.includes(".CC") ? ["CC"] : [])].forEach((key, part) => {
       registers.set(key, hash(value, part));
     });
     if (name.startsWith("ST")) memory[space] = value;
-    if (name.startsWith("BAR")) for (const key of Object.keys(memory)) memory[key] = hash(memory[key], "barrier");
+    if (name.startsWith("BAR"))
+      for (const key of Object.keys(memory)) memory[key] = hash(memory[key], "barrier");
   }
   return memory;
 }

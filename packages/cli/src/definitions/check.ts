@@ -15,5 +15,7 @@ export function defineCheckCommands(define: Define, contextOf: ContextOf): void 
     .option("--no-notes", "leave out the notes: bank conflicts, needless waits and stalls")
     .option("--raw", "read bare instruction words; needs --arch")
     .addOption(tablesOption())
-    .action(async (file, options) => (await import("../commands/check.ts")).check(file, options, contextOf(options)));
+    .action(async (file, options) =>
+      (await import("../commands/check.ts")).check(file, options, contextOf(options)),
+    );
 }

@@ -30,6 +30,9 @@ export function defineMaxasCommands(define: Define, contextOf: ContextOf): void 
     .allowUnknownOption()
     .addHelpText("after", MODES)
     .action(async (words) =>
-      (await import("../commands/maxas.ts")).maxas(words, contextOf({ tables: process.env.WARPSMITH_TABLES })),
+      (await import("../commands/maxas.ts")).maxas(
+        words,
+        contextOf({ tables: process.env.WARPSMITH_TABLES }),
+      ),
     );
 }

@@ -27,7 +27,8 @@ function lengthOf(codec: Codec, records: Uint32Array): number {
   const { frame } = codec;
   let last = records.length / RECORD_WORDS - 1;
   while (last >= 0 && codec.mnemonic(records, last) === "NOP") last--;
-  const target = last < 0 ? undefined : /^BRA (0x\w+)$/.exec(codec.text(records, last, frame.addressOf(last)) ?? "")?.[1];
+  const target =
+    last < 0 ? undefined : /^BRA (0x\w+)$/.exec(codec.text(records, last, frame.addressOf(last)) ?? "")?.[1];
   return target !== undefined && frame.indexAt(Number(target)) === last ? last : last + 1;
 }
 
@@ -60,10 +61,14 @@ function codeLines(
       return labelAt(jump === "BRX" ? address + frame.instructionBytes + value : value) ?? number;
     });
     if (jump === "BRX") tables.get(address)?.forEach(labelAt);
-    const named = labelled.replace(/c\[0x0\]\s*\[0x\w+\]/g, (operand) => names.get(operand.replace(" ", "")) ?? operand);
+    const named = labelled.replace(
+      /c\[0x0\]\s*\[0x\w+\]/g,
+      (operand) => names.get(operand.replace(" ", "")) ?? operand,
+    );
     return `${controlText(codec.control(records, index))} ${guard.padStart(5)}${named};`;
   });
-  const mapping = (constants: readonly Constant[]): string[] => constants.map(([name, operand]) => `    ${name} : ${operand}`);
+  const mapping = (constants: readonly Constant[]): string[] =>
+    constants.map(([name, operand]) => `    ${name} : ${operand}`);
   const labelLine = (index: number): string[] => (labels.has(index) ? [`${labels.get(index)}:`] : []);
   return [
     ...["<CONSTANT_MAPPING>", ...mapping(DIMENSIONS), "", ...mapping(parameters), "</CONSTANT_MAPPING>", ""],
@@ -74,10 +79,13 @@ function codeLines(
 
 function parameterConstants({ parameters, parameterBase }: Kernel): Constant[] {
   return parameters.flatMap(({ offset, size }, ordinal) =>
-    Array.from({ length: Math.ceil(size / 4) }, (_, word): Constant => [
-      `param_${ordinal}${size > 4 ? `[${word}]` : ""}`,
-      inBank0(parameterBase + offset + 4 * word),
-    ]),
+    Array.from(
+      { length: Math.ceil(size / 4) },
+      (_, word): Constant => [
+        `param_${ordinal}${size > 4 ? `[${word}]` : ""}`,
+        inBank0(parameterBase + offset + 4 * word),
+      ],
+    ),
   );
 }
 
@@ -101,7 +109,9 @@ export function extractKernel(cubin: Cubin, codec: Codec, name?: string): string
     ` Kernel: ${kernel.name.replace(/\p{Cc}/gu, "?")}`,
     ...[` Arch: ${cubin.target}`, " InsCnt: ", ` RegCnt: ${registers}`, ` SharedSize: ${sharedBytes}`],
     ...[` BarCnt: ${barriers}`, ` Params(${parameters.length}):`, "\tord:addr:size:align"],
-    ...parameters.map(({ offset, size }, at) => `\t${at}:${hex(parameterBase + offset)}:${size}:${alignments.get(at) ?? 0}`),
+    ...parameters.map(
+      ({ offset, size }, at) => `\t${at}:${hex(parameterBase + offset)}:${size}:${alignments.get(at) ?? 0}`,
+    ),
     ...["", " Instructions:"],
   ];
   const tables = flowHintsOf(cubin).get(kernel.section.index)?.indirectTargets;

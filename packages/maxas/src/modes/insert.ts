@@ -37,9 +37,15 @@ function uninitializedIn({ code, sources, numbers }: AssembledKernel): string[] 
   const seen = new Set<number>();
   return sources.flatMap((source, index) => {
     const unseen = new Set(
-      reads.register.subarray(reads.start[index], reads.start[index + 1]).filter((one) => one < GENERAL_REGISTERS && !seen.has(one)),
+      reads.register
+        .subarray(reads.start[index], reads.start[index + 1])
+        .filter((one) => one < GENERAL_REGISTERS && !seen.has(one)),
     );
-    for (const register of [...unseen, ...writes.register.subarray(writes.start[index], writes.start[index + 1])]) seen.add(register);
+    for (const register of [
+      ...unseen,
+      ...writes.register.subarray(writes.start[index], writes.start[index + 1]),
+    ])
+      seen.add(register);
     if (!source) return [];
     const words = source.operands.match(/\w+/g) ?? [];
     return [...unseen].map((register) => {
@@ -68,7 +74,12 @@ function resourcesOf(cubin: Cubin, name: string): Record<string, string | number
 }
 
 /** `--insert`: assembles a source, and puts it in the place of one of the cubin's kernels. */
-export async function insertKernel(source: SourceFile, cubin: Cubin, machine: Machine, options: InsertOptions): Promise<Inserted> {
+export async function insertKernel(
+  source: SourceFile,
+  cubin: Cubin,
+  machine: Machine,
+  options: InsertOptions,
+): Promise<Inserted> {
   requireMaxwell(cubin.target);
   const name = options.kernel ?? headerValue(source, "Kernel");
   if (name === undefined) {
@@ -80,11 +91,18 @@ export async function insertKernel(source: SourceFile, cubin: Cubin, machine: Ma
   const program = await readProgram(source, options, options.report);
   if (!program.statements.some(({ kind }) => kind === "instruction")) {
     const at = { file: source.name, line: 1, column: 1 };
-    throw new InputError({ code: "empty-kernel", message: "the source has no instructions", hint: "write at least EXIT", at });
+    throw new InputError({
+      code: "empty-kernel",
+      message: "the source has no instructions",
+      hint: "write at least EXIT",
+      at,
+    });
   }
   const assembled = assembleProgram(program, machine, options.keepReuse ?? false, options.report);
   const { code, sources, statistics } = assembled;
-  const isSame = kernel.code.length === assembled.bytes.length && kernel.code.every((byte, at) => byte === assembled.bytes[at]);
+  const isSame =
+    kernel.code.length === assembled.bytes.length &&
+    kernel.code.every((byte, at) => byte === assembled.bytes[at]);
   const bytes = isSame ? cubin.bytes : replaceCode(cubin, kernel, assembled, machine.codec, options.report);
   const [before, after] = [cubin, isSame ? cubin : readCubin(bytes)].map((one) => resourcesOf(one, name));
   return {

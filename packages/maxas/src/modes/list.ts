@@ -16,7 +16,9 @@ export function listCubin(cubin: Cubin, file: string): string[] {
       `Kernel: ${name} (Linkage: ${LINKAGES[symbols[symbol]?.binding] ?? "LOCAL"}, Params: ${parameters.length}, ` +
       `Size: ${code.length}, Registers: ${registers}, SharedMem: ${sharedBytes}, Barriers: ${barriers})`,
   );
-  const globals = symbols.filter(({ type, binding }) => type !== SymbolType.function && binding === SymbolBinding.global);
+  const globals = symbols.filter(
+    ({ type, binding }) => type !== SymbolType.function && binding === SymbolBinding.global,
+  );
   return [
     `${file}: arch:${target} machine:64bit address_size:${addressBits}bit`,
     ...kernels,

@@ -20,7 +20,9 @@ export interface Preprocessed {
 
 /** There is no cubin to ask, so the header decides, or else the instructions. */
 function targetOf(source: SourceFile, { statements }: Program): string {
-  const needsPascal = statements.some((one) => one.kind === "instruction" && /^(H\w+2|I?DP)/.test(one.opcode));
+  const needsPascal = statements.some(
+    (one) => one.kind === "instruction" && /^(H\w+2|I?DP)/.test(one.opcode),
+  );
   return headerValue(source, "Arch") ?? (needsPascal ? "sm_61" : "sm_52");
 }
 
@@ -59,7 +61,9 @@ export async function preprocess(source: SourceFile, options: PreOptions): Promi
   const machine = await options.machineFor(target);
   const assembled = assembleProgram(program, machine, false, options.report);
   const blocks = scheduledBlocks(program, assembled);
-  const ends = new Set(program.statements.filter(({ kind }) => kind === "endschedule").map(({ line }) => line));
+  const ends = new Set(
+    program.statements.filter(({ kind }) => kind === "endschedule").map(({ line }) => line),
+  );
   const [lines, trace]: string[][] = [[], []];
   let inBlock = false;
   for (const line of program.lines) {

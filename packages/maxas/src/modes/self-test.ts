@@ -75,28 +75,46 @@ export class SelfTest {
       if (passed && !this.#options.all) continue;
       const [word, reuse] = [wordOf(record), reuseOf(record)];
       const numbers = [word, reuse, word ^ wordOf(encoded), reuse ^ reuseOf(encoded)] as const;
-      this.#rows.push({ passed, opcode: opcode.split(".")[0], guard, text: `${written.slice(guard.length)};`, numbers, remark });
+      this.#rows.push({
+        passed,
+        opcode: opcode.split(".")[0],
+        guard,
+        text: `${written.slice(guard.length)};`,
+        numbers,
+        remark,
+      });
     }
     const { bankConflicts, conflicts, reuse } = statisticsOf(machine, program);
     this.#totals.bankConflicts += bankConflicts;
     this.#totals.reuse.hits += reuse.hits;
     this.#totals.reuse.reads += reuse.reads;
-    for (const conflict of this.#options.conflicts ? conflicts : []) this.#conflicts.push(conflictLine(machine, program, conflict));
+    for (const conflict of this.#options.conflicts ? conflicts : [])
+      this.#conflicts.push(conflictLine(machine, program, conflict));
   }
 
   *lines(): Generator<string> {
     yield* this.#conflicts;
     const widths = new Map<string, number>();
-    for (const { opcode, text } of this.#rows) widths.set(opcode, Math.max(widths.get(opcode) ?? 0, text.length));
+    for (const { opcode, text } of this.#rows)
+      widths.set(opcode, Math.max(widths.get(opcode) ?? 0, text.length));
     const rows = this.#rows.toSorted(
-      (a, b) => compare(a.opcode, b.opcode) || compare(a.numbers[2], b.numbers[2]) || a.numbers[3] - b.numbers[3] || compare(a.text, b.text),
+      (a, b) =>
+        compare(a.opcode, b.opcode) ||
+        compare(a.numbers[2], b.numbers[2]) ||
+        a.numbers[3] - b.numbers[3] ||
+        compare(a.text, b.text),
     );
     for (const [index, { passed, opcode, guard, text, numbers, remark }] of rows.entries()) {
       const width = widths.get(opcode) ?? 0;
       if (opcode !== rows[index - 1]?.opcode) {
-        yield* ["", `Grad ${"OpCode".padEnd(18)} R ${"opCodeDiff".padEnd(18)} r Pred ${"Instruction".padEnd(width)}   Captures`];
+        yield* [
+          "",
+          `Grad ${"OpCode".padEnd(18)} R ${"opCodeDiff".padEnd(18)} r Pred ${"Instruction".padEnd(width)}   Captures`,
+        ];
       }
-      const figures = numbers.map((number, at) => (at % 2 ? hexDigits(number, 1) : `0x${hexDigits(number, 16)}`));
+      const figures = numbers.map((number, at) =>
+        at % 2 ? hexDigits(number, 1) : `0x${hexDigits(number, 16)}`,
+      );
       yield `${passed ? "PASS" : "FAIL"} ${figures.join(" ")} ${guard.padStart(5)}${text.padEnd(width)}   ${remark}`.trimEnd();
     }
     yield* ["", `Register ${conflictsAndReuse(this.#totals)}`];

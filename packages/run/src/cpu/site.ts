@@ -148,7 +148,11 @@ export class Site implements PluginSite {
 }
 
 /** Throws a Fault that names whatever has no semantics. */
-export function translate(instruction: Instruction, { instructions }: Semantics, context: SiteContext): { step: Step; guard: Guard } {
+export function translate(
+  instruction: Instruction,
+  { instructions }: Semantics,
+  context: SiteContext,
+): { step: Step; guard: Guard } {
   if (!Object.hasOwn(instructions, instruction.opcode)) throw noSemantics(instruction.opcode);
   const meaning = instructions[instruction.opcode];
   const site = new Site(instruction, context);

@@ -27,7 +27,10 @@ export const ALWAYS: Guard = { at: PREDICATES.true, flip: 0 };
 export function guardOf(guard: Instruction["guard"]): Guard {
   if (!guard) return ALWAYS;
   // Each file's last predicate is the true one.
-  return { at: guard.index === 7 ? PREDICATES.true : PREDICATES[guard.file] + guard.index, flip: guard.negated ? -1 : 0 };
+  return {
+    at: guard.index === 7 ? PREDICATES.true : PREDICATES[guard.file] + guard.index,
+    flip: guard.negated ? -1 : 0,
+  };
 }
 
 /** What an instruction does, to the lanes that are active and that its guard lets through. */

@@ -95,9 +95,7 @@ const atomicIn =
     const operands = counts ? [site.number(1)] : site.operands(name.startsWith("CAS") ? 2 : 1);
     const indices = Array.from({ length: size }, (_, index) => index);
     const readers = operands.map((operand) => indices.map((index) => operand.word(index).reader()));
-    const writers = d
-      ? indices.map((index) => d.word(index).writer())
-      : [];
+    const writers = d ? indices.map((index) => d.word(index).writer()) : [];
     const access: Access = { verb: "atomic update", bytes: 4 * size };
     const [cell, ...values] = [0, 1, 2].map(() => new Int32Array(size));
 

@@ -35,11 +35,13 @@ const NARROW = {
       const wide = encode(value * E4M3_SCALE, E5M3, mode);
       return ((wide >> 1) & 0x80) | (wide & 0x7f);
     },
-    decode: (word) => ((word & 0x7f) === 0x7f ? Number.NaN : decode(((word & 0x80) << 1) | (word & 0x7f), E5M3) / E4M3_SCALE),
+    decode: (word) =>
+      (word & 0x7f) === 0x7f ? Number.NaN : decode(((word & 0x80) << 1) | (word & 0x7f), E5M3) / E4M3_SCALE,
   },
 } as const satisfies Record<string, Narrow>;
 
-const takeNarrow = (site: Site): keyof typeof NARROW | undefined => site.modifier("F16", "BF16", "TF32", "E5M2", "E4M3");
+const takeNarrow = (site: Site): keyof typeof NARROW | undefined =>
+  site.modifier("F16", "BF16", "TF32", "E5M2", "E4M3");
 
 /** Converts two floats, or the two narrow ones of a word, to a pair in which the first lies higher. */
 export function packFloats(site: Site): void {
@@ -61,13 +63,23 @@ export function packFloats(site: Site): void {
     const rest = to.bits === 8 ? site.operand() : site.number(0);
     return [rest, site.number(rest.suffix("H1") ? 0 : 16)];
   };
-  if (packing === "PACK_B" && name === "TF32") site.compute([d], [takeSingle()], (b) => narrowed(b) << (32 - to.bits));
+  if (packing === "PACK_B" && name === "TF32")
+    site.compute([d], [takeSingle()], (b) => narrowed(b) << (32 - to.bits));
   else if (packing === (to.bits === 8 ? "PACK_AB_MERGE_C" : "PACK_AB") && name !== "TF32")
-    site.compute([d], [takeSingle(), takeSingle(), ...takeRest()], (a, b, rest, shift) => ((rest << shift) & ~0xffff) | pair(a, b));
+    site.compute(
+      [d],
+      [takeSingle(), takeSingle(), ...takeRest()],
+      (a, b, rest, shift) => ((rest << shift) & ~0xffff) | pair(a, b),
+    );
   else if (packing === (to.bits === 8 ? "UNPACK_B_MERGE_C" : "UNPACK_B") && from) {
     const [source, b] = [NARROW[from], site.operand()];
     const at = source.bits === 8 && b.suffix("H1") ? 16 : 0;
-    site.compute([d], [b, ...takeRest()], (b, rest, shift) => ((rest << shift) & ~0xffff) | pair(source.decode(b >>> (at + source.bits)), source.decode(b >>> at)));
+    site.compute(
+      [d],
+      [b, ...takeRest()],
+      (b, rest, shift) =>
+        ((rest << shift) & ~0xffff) | pair(source.decode(b >>> (at + source.bits)), source.decode(b >>> at)),
+    );
   } else site.refuse("this packing");
 }
 

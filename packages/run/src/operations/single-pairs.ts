@@ -15,11 +15,14 @@ function takePair(site: Site): Port[] {
 const onPairs =
   (operation: string, inputs: number) =>
   (site: Site): void => {
-    const modifiers = [site.modifier("FTZ", "FMZ"), site.modifier("RZ", "RM", "RP")].filter((name) => name !== undefined);
+    const modifiers = [site.modifier("FTZ", "FMZ"), site.modifier("RZ", "RM", "RP")].filter(
+      (name) => name !== undefined,
+    );
     const d = site.operand();
     const pairs = Array.from({ length: inputs }, () => takePair(site));
     // The destination may be a source too.
-    for (const half of [0, 1]) site.apply(operation, [site.hidden("register", half), ...pairs.map((pair) => pair[half])], modifiers);
+    for (const half of [0, 1])
+      site.apply(operation, [site.hidden("register", half), ...pairs.map((pair) => pair[half])], modifiers);
     site.apply("move", [d, site.hidden("register", 0)], ["64"]);
   };
 

@@ -31,12 +31,16 @@ export function checkReuse(timed: TimedProgram, hazards: Hazards): void {
   const { program, spellings, reuse } = timed;
   const { reads, writes, facts } = program;
   const { reuseBits } = timed.timing.codec.target.control;
-  const slots = Array.from({ length: reuseBits }, (): Kept => ({ register: NONE, width: 0, by: 0, writer: NONE }));
+  const slots = Array.from(
+    { length: reuseBits },
+    (): Kept => ({ register: NONE, width: 0, by: 0, writer: NONE }),
+  );
   /** A bit for each slot that keeps a register. */
   let filled = 0;
 
   for (const { start, end, id, predecessors } of program.graph.blocks) {
-    if (filled !== 0 && !predecessors.some(({ from, kind }) => from === id - 1 && kind === "fall-through")) filled = 0;
+    if (filled !== 0 && !predecessors.some(({ from, kind }) => from === id - 1 && kind === "fall-through"))
+      filled = 0;
     for (let index = start; index < end; index++) {
       const { timing } = spellings[index];
       if (!timing || (filled | reuse[index]) === 0) continue;
@@ -47,7 +51,8 @@ export function checkReuse(timed: TimedProgram, hazards: Hazards): void {
         const slot = timing.slotOf(field);
         if (slot < 0) continue;
         const kept = slots[slot];
-        if ((filled >> slot) & 1 && kept.register === register && kept.writer !== NONE) report(timed, index, kept, hazards);
+        if ((filled >> slot) & 1 && kept.register === register && kept.writer !== NONE)
+          report(timed, index, kept, hazards);
         filled = (filled & ~(1 << slot)) | (reuse[index] & (1 << slot));
         kept.register = register;
         kept.width = width;
