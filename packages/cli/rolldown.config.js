@@ -1,10 +1,11 @@
 // Node takes about a millisecond for each module that it loads, and `dump` needs some seventy. That
 // is most of its time on a small cubin, so all that it needs ships as one file.
+// These are the modules that it always loads. What they import comes with them.
 const FOR_DUMP = [
   /commander|rolldown/,
-  /(codec|cubin)[\\/]dist[\\/]/,
+  /codec[\\/]dist[\\/]index/,
   /asm[\\/]dist[\\/]comments/,
-  /cli[\\/]dist[\\/](?!index|user-tables|plugin-guard|assemble|commands[\\/](?!dump))/,
+  /cli[\\/]dist[\\/](program|commands[\\/]dump)\.js/,
 ];
 
 /** commander loads child_process, and with it all of Node's networking, for a feature that we do not use. */

@@ -10,9 +10,11 @@ import { readCubin } from "@warpsmith/cubin";
 const plugins = [maxwell, volta, ampere, blackwell];
 const codecs = new Map();
 
+export const pluginOf = (target) =>
+  plugins.find(({ architectures }) => architectures.some(({ name }) => name === target));
+
 export async function codecOf(target) {
-  const plugin = plugins.find(({ architectures }) => architectures.some(({ name }) => name === target));
-  if (!codecs.has(target)) codecs.set(target, new Codec(await loadTarget(plugin, target)));
+  if (!codecs.has(target)) codecs.set(target, new Codec(await loadTarget(pluginOf(target), target)));
   return codecs.get(target);
 }
 

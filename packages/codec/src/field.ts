@@ -106,6 +106,12 @@ export class Field {
     return low;
   }
 
+  /** Where two registers are stored in the same bits, how far this one lies above the other. */
+  offsetFrom(other: Field | undefined): number | undefined {
+    const isTied = other?.file && other.file === this.file && other.entry.bits === this.entry.bits;
+    return isTied && this.bits.length > 0 ? this.add - other.add : undefined;
+  }
+
   /** Not for hot paths. */
   value(words: Words, base: number, address = 0): bigint {
     const low = this.read(words, base, address);

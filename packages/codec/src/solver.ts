@@ -68,8 +68,11 @@ export class Solver {
     return this.fill.map((bits, word) => value[word] | (bits & ~known[word]));
   }
 
-  private distance({ known, value }: PartialWord): number {
-    return value.reduce((sum, bits, word) => sum + countBits((bits ^ this.fill[word]) & known[word]), 0);
+  /** Leaving a listed value costs a bit too. */
+  private distance(partial: PartialWord): number {
+    const word = this.complete(partial);
+    const flips = partial.unlisted.filter((input) => input.digit(word, 0) !== 0).length;
+    return word.reduce((sum, bits, at) => sum + countBits(bits ^ this.fill[at]), flips);
   }
 
   private apply(partial: PartialWord, choice: Choice, row: number): PartialWord | undefined {

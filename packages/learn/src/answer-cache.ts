@@ -91,6 +91,7 @@ export function cachedOracle(oracle: Oracle, path?: string): Oracle {
     line === "" ? null : { address: Number.parseInt(line, 10), text: line.slice(line.indexOf(" ") + 1) };
   return {
     version: oracle.version,
+    omitsMarks: oracle.omitsMarks,
     ask: (words) => cache.lookUp(words, (missing) => oracle.ask(missing).map(toLine)).map(fromLine),
   };
 }

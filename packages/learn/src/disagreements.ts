@@ -1,5 +1,6 @@
 import { type InstructionSet, instructionText } from "@warpsmith/codec/internal";
 import { type Answer, isLegal, type Oracle } from "./oracle.ts";
+import { anyNaN } from "./sample.ts";
 import type { Word } from "./word.ts";
 
 export interface Disagreement {
@@ -19,6 +20,13 @@ export function textOf(answer: Answer | null): string | undefined {
   return isLegal(answer) ? tidy(answer.text) : undefined;
 }
 
+/** Whether two texts are the same, as far as `oracle` can tell. */
+export function agree({ omitsMarks }: Oracle, one: string | undefined, other: string | undefined): boolean {
+  if (one === undefined || other === undefined || one === other) return one === other;
+  const plain = (text: string): string => anyNaN(omitsMarks ? text.replace(/ *\?\w+$/, "") : text);
+  return plain(one) === plain(other);
+}
+
 /** The words that a table and the oracle read differently. */
 export function disagreements(set: InstructionSet, oracle: Oracle, words: readonly Word[]): Disagreement[] {
   return oracle.ask(words).flatMap((answer, index) => {
@@ -26,6 +34,6 @@ export function disagreements(set: InstructionSet, oracle: Oracle, words: readon
     const variant = set.variantOf(word, 0);
     const ours = variant ? tidy(instructionText(variant, word, 0, answer?.address ?? 0)) : undefined;
     const theirs = textOf(answer);
-    return ours === theirs ? [] : [{ word, ours, theirs }];
+    return agree(oracle, ours, theirs) ? [] : [{ word, ours, theirs }];
   });
 }

@@ -1,7 +1,7 @@
 import { Field, InstructionSet, patternKeys } from "@warpsmith/codec/internal";
 import type { Architecture, EncodingTable, OpcodeEntry } from "@warpsmith/core";
 import type { DefinitionPool } from "./definitions.ts";
-import { disagreements, textOf } from "./disagreements.ts";
+import { agree, disagreements, textOf } from "./disagreements.ts";
 import { Evidence } from "./evidence.ts";
 import { learnOpcode } from "./learn-opcode.ts";
 import { opcodeEntry } from "./opcode-entry.ts";
@@ -51,7 +51,7 @@ class EncodingLearner {
   }
 
   learn(pool: DefinitionPool): EncodingTable {
-    const { oracle, onProgress } = this.options;
+    const { oracle, scope, onProgress } = this.options;
     const real = this.byKey(this.options.real);
     onProgress?.("checking known opcodes", 0, 1);
     const checked = this.checkWords(real);
@@ -63,21 +63,19 @@ class EncodingLearner {
     const holds = ({ pattern }: OpcodeEntry): boolean =>
       patterns.has(pattern) && wordsOf(surprises, pattern).length === 0;
     const kept = this.base.opcodes.filter(holds);
-    for (const { pattern } of kept) patterns.delete(pattern);
-
-    const evidence = new Map([...patterns.keys()].map((pattern) => [pattern, this.evidenceFor(pattern)]));
     const entries = new Map(kept.map((entry) => [entry.pattern, entry]));
+    const evidence = new Map([...patterns.keys()].map((pattern) => [pattern, this.evidenceFor(pattern)]));
     let seeds = new Map(
-      [...patterns].map(([pattern, found]) => [
-        pattern,
-        [...found, ...wordsOf(surprises, pattern).slice(0, MAX_SURPRISES_PER_OPCODE)],
-      ]),
+      [...patterns.keys()]
+        .filter((pattern) => !entries.has(pattern))
+        .map((pattern) => [pattern, wordsOf(surprises, pattern).slice(0, MAX_SURPRISES_PER_OPCODE)]),
     );
     // Closes the loop: whatever the finished table gets wrong in fresh words is learned again.
     for (let round = 0; ; round++) {
-      const inquiries = [...seeds].map(([pattern, words]) =>
-        learnOpcode(evidence.get(pattern) as Evidence, words, wordsOf(real, pattern)),
-      );
+      const inquiries = [...seeds].map(([pattern, words]) => {
+        const known = [...(patterns.get(pattern) ?? []), ...wordsOf(probes, pattern), ...words];
+        return learnOpcode(evidence.get(pattern) as Evidence, known, wordsOf(real, pattern));
+      });
       const learned = runTogether(
         inquiries,
         (words) => oracle.ask(words),
@@ -96,7 +94,8 @@ class EncodingLearner {
       if (round === MAX_MENDING_ROUNDS) return table;
       // An opcode that did not settle would only use up its steps again.
       const settled = learned.filter((opcode) => opcode.settled).map((opcode) => opcode.evidence.pattern);
-      seeds = this.missesOf(table, new Set(settled), round);
+      const inherited = round === 0 && scope === "all" ? kept.map(({ pattern }) => pattern) : [];
+      seeds = this.missesOf(table, new Set([...settled, ...inherited]), round);
       if (seeds.size === 0) return table;
     }
   }
@@ -154,7 +153,7 @@ class EncodingLearner {
     // A made-up word that the base table gets wrong on its own chip too is no difference between them.
     const real = new Set(this.options.real);
     const [here, there] = [oracle.ask(found), askBase(found)].map((answers) => answers.map(textOf));
-    return found.filter((word, index) => real.has(word) || here[index] !== there[index]);
+    return found.filter((word, index) => real.has(word) || !agree(oracle, here[index], there[index]));
   }
 
   /** The patterns that the table should have, with seeds for each. */

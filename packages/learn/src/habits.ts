@@ -1,12 +1,14 @@
 import {
   addMask,
   bitsOf,
+  Choice,
   Encoder,
   type Form,
   formatRanges,
   InstructionSet,
   instructionText,
   maskOf,
+  overlaps,
   parseRanges,
   recordToHex,
   Scanner,
@@ -43,6 +45,8 @@ interface Outcome extends Case {
   readonly chosen: Form | undefined;
   /** The bits that it got wrong. */
   readonly wrong: Word;
+  /** Reuse flags that the compiler set where the assembler set others, which print alike. */
+  readonly flags: Word;
 }
 
 function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, T[]> {
@@ -60,6 +64,13 @@ const total = (cases: readonly Case[]): number => cases.reduce((sum, { count }) 
 function valueBits(form: Form): Word {
   const mask = form.fieldMask.slice();
   for (const [, field] of form.hidden) addMask(mask, field.mask);
+  return mask;
+}
+
+/** The bits that the form's text depends on, its values apart. */
+function inputBits(form: Form): Word {
+  const mask = ZEROS.slice();
+  for (const part of form.parts) if (part instanceof Choice) addMask(mask, part.mask);
   return mask;
 }
 
@@ -110,7 +121,12 @@ function assembleAll(target: Target, cases: readonly Case[]): Outcome[] {
       blend(difference(word, encoder.bits), ZEROS, valueBits(form)),
       chosen === form ? probed : ZEROS,
     );
-    return [{ word, count, form, modifiers, skeleton: scanner.skeletonText(), chosen, wrong }];
+    const differing = blend(ZEROS, difference(word, encoder.bits), space.control.reuseMask);
+    const flags =
+      chosen === form && overlaps(differing, Int32Array.from(encoder.bits))
+        ? blend(ZEROS, word, differing)
+        : ZEROS;
+    return [{ word, count, form, modifiers, skeleton: scanner.skeletonText(), chosen, wrong, flags }];
   });
 }
 
@@ -139,7 +155,10 @@ function corrected(fill: Word, cases: readonly Outcome[]): Word {
   const half = total(cases) / 2;
   return [...votes].reduce(
     (result, [bit, { count, word }]) => (count > half ? blend(result, word, maskOf([bit])) : result),
-    fill,
+    cases.reduce(
+      (result, { form, flags }) => blend(result, flags, blend(ZEROS, flags, inputBits(form))),
+      fill,
+    ),
   );
 }
 
@@ -181,6 +200,7 @@ function markVarying(misses: readonly (Outcome & { bits: readonly number[] })[])
 
 /** A form that the compiler never uses follows the most similar one that it does use. */
 function borrowFills(set: InstructionSet): Map<FormEntry, FormEntry> {
+  const { reuseMask } = new WordSpace(set.target).control;
   const edits = new Map<FormEntry, FormEntry>();
   for (const forms of groupBy(
     set.allOpcodes().flatMap((opcode) => opcode.forms),
@@ -195,7 +215,14 @@ function borrowFills(set: InstructionSet): Map<FormEntry, FormEntry> {
         10 * bitsOf(difference(other.fieldMask, form.fieldMask)).length +
         (other.opcode.entry.modifiers.join() === form.opcode.entry.modifiers.join() ? 0 : 300);
       const [model] = used.toSorted((a, b) => unlikeness(a) - unlikeness(b));
-      if (model) edits.set(form.entry, { ...form.entry, fill: model.entry.fill, fills: model.entry.fills });
+      if (!model) continue;
+      // A reuse flag that this form's text does not decide would always be set.
+      const stray = blend(reuseMask, ZEROS, inputBits(form));
+      const fillFor = (modifiers: string): string => fillText(blend(model.fill(modifiers), ZEROS, stray));
+      const fills =
+        model.entry.fills &&
+        Object.fromEntries(Object.keys(model.entry.fills).map((key) => [key, fillFor(key) || "0"]));
+      edits.set(form.entry, { ...form.entry, fill: fillFor("?") || undefined, fills });
     }
   }
   return edits;

@@ -3,7 +3,7 @@ export type { Progress } from "./encodings.ts";
 export type { Precedents } from "./habits.ts";
 export { type LearnOptions, learnTable } from "./learn-table.ts";
 export { openOracle } from "./open-oracle.ts";
-export type { Answer, Oracle } from "./oracle.ts";
+export { type Answer, mergedOracle, type Oracle } from "./oracle.ts";
 export { RealCode } from "./real-code.ts";
 export { tableFaults } from "./self-check.ts";
 export { type Bump, diffTables, type FormChange, largestBump } from "./table-diff.ts";

@@ -3,6 +3,8 @@
  * is learned as a lookup of its own, so that 21 modifier bits never have to be enumerated together.
  */
 
+const SHAPE = /^\.\d+x\d+x\d+$/;
+
 export function tokensOf(modifiers: string): string[] {
   return modifiers.match(/\.[^.]*/g) ?? [];
 }
@@ -81,13 +83,19 @@ export function findColumns(
       if (earlier < at - 1) order.order(order.column(token), order.column(tokens[at - 1]));
     });
   }
+  const joinIfUnordered = (a: string, b: string): void => {
+    const [one, other] = [order.column(a), order.column(b)];
+    if (one !== other && !one.before.has(other) && !other.before.has(one)) order.join([one, other]);
+  };
   for (const [a, b] of swaps) {
     const [first, second] = [tokensOf(a), tokensOf(b)];
     const changed = first.flatMap((token, at) => (token === second[at] ? [] : [at]));
-    if (first.length !== second.length || changed.length !== 1) continue;
-    const [one, other] = [order.column(first[changed[0]]), order.column(second[changed[0]])];
-    if (one !== other && !one.before.has(other) && !other.before.has(one)) order.join([one, other]);
+    if (first.length === second.length && changed.length === 1)
+      joinIfUnordered(first[changed[0]], second[changed[0]]);
   }
+  // The codes of matrix shapes lie far apart, so that few of them are ever seen to swap.
+  const shapes = order.columns().flatMap(({ tokens }) => [...tokens].filter((token) => SHAPE.test(token)));
+  for (const shape of shapes) joinIfUnordered(shapes[0], shape);
   const name = (column: Column): string => [...column.tokens].sort()[0];
   return order
     .columns()

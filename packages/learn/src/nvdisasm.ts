@@ -67,6 +67,7 @@ const FATAL_WINDOW = 20_000;
 export class Nvdisasm implements Oracle {
   readonly version: string;
   readonly program: string;
+  readonly omitsMarks: boolean;
   private readonly args: readonly string[];
   private readonly frame: Frame;
   private marker: Word | undefined;
@@ -80,6 +81,7 @@ export class Nvdisasm implements Oracle {
     if (!version)
       throw new InputError({ code: "nvdisasm", message: `${program} is not nvdisasm`, hint: INSTALL_HINT });
     this.version = `nvdisasm ${version}`;
+    this.omitsMarks = Number.parseInt(version, 10) >= 13;
     if (!runNvdisasm(program, ["--help"]).output.includes(`'${machine}'`)) {
       throw new InputError({
         code: "nvdisasm",

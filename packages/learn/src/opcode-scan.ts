@@ -52,6 +52,7 @@ export class OpcodeScan {
       this.keyField.bits.some((_, bit) => this.isPrinted(key ^ (1 << bit)));
     const beside = keys.filter((key) => !this.isPrinted(key) && isBeside(key));
     this.ask(this.fills(beside, FIRST_FILLS, FURTHER_FILLS));
+    this.transplant(fatal);
     const nearlyLegal = [...this.nearMisses.keys()].filter((key) => !this.found.has(key));
     this.ask(this.fills(nearlyLegal, FIRST_FILLS + FURTHER_FILLS, NEAR_MISS_FILLS));
     while (this.mendNearMisses());
@@ -77,6 +78,15 @@ export class OpcodeScan {
         return blend(blend(blank, fill, open), keyBits, this.keyField.mask);
       });
     });
+  }
+
+  /** Forms of one instruction also share their modifiers, so a legal word's other bits are the best fill there. */
+  private transplant(fatal: ReadonlySet<number>): void {
+    const { bits } = this.keyField;
+    const isUnknown = (word: Word): boolean =>
+      !fatal.has(this.keyOf(word)) && !this.found.has(this.keyOf(word));
+    const seeds = [...this.found.values()].flatMap((finding) => finding.seeds);
+    this.ask(seeds.flatMap((seed) => bits.map((bit) => flipped(seed, bit))).filter(isUnknown));
   }
 
   /** Flips each bit of the words that were nearly legal. Returns whether that got any closer. */

@@ -13,6 +13,8 @@ export interface Oracle {
   readonly version: string;
   /** Null for a word that it rejects or skips. */
   ask(words: readonly Word[]): (Answer | null)[];
+  /** Set for a release that prints no trailing `?NAME`, and so cannot contradict a table that has one. */
+  readonly omitsMarks?: boolean;
   /** Without it, operands get no roles or widths. */
   readonly access?: AccessOracle;
 }
@@ -23,6 +25,22 @@ export type AccessOracle = (words: readonly Word[], exit: Word, groupOf: (word: 
 /** nvdisasm prints some illegal words, with a mark where the fault is. */
 export function isLegal(answer: Answer | null): answer is Answer {
   return answer !== null && !answer.text.includes("INVALID") && !answer.text.includes("???");
+}
+
+/** `older`, which shows more of a word, and for the words that it does not know, `newer`. */
+export function mergedOracle(older: Oracle, newer: Oracle): Oracle {
+  return {
+    version: `${older.version} and ${newer.version.replace(/^\D+/, "")}`,
+    access: newer.access,
+    ask(words) {
+      const answers = older.ask(words);
+      const unknown = [...words.keys()].filter((index) => !isLegal(answers[index]));
+      newer.ask(unknown.map((index) => words[index])).forEach((answer, at) => {
+        if (isLegal(answer)) answers[unknown[at]] = answer;
+      });
+      return answers;
+    },
+  };
 }
 
 /** Work that stops to ask about words. Many run side by side, since starting nvdisasm is slow. */

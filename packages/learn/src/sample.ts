@@ -117,5 +117,12 @@ export function explains(field: Field, sample: Sample, position: number): boolea
   if (field.file) return value === (low === field.constantIndex ? -1 : low);
   if (field.entry.decimal) return value === String(low);
   if (!field.float) return value === (field.signed ? wide.high : wide.high >>> 0) * 2 ** 32 + (low >>> 0);
-  return value === floatText(field.float, low, wide.high).trimEnd();
+  return (
+    typeof value === "string" && anyNaN(value) === anyNaN(floatText(field.float, low, wide.high).trimEnd())
+  );
+}
+
+/** Releases differ in which NaNs they call signalling. */
+export function anyNaN(text: string): string {
+  return text.replaceAll("SNAN", "QNAN");
 }

@@ -1,4 +1,14 @@
-import { Choice, type Demand, type Form, type Opcode, rowCount, Solver } from "@warpsmith/codec/internal";
+import {
+  bitsOf,
+  Choice,
+  type Demand,
+  type Form,
+  maskOf,
+  type Opcode,
+  rowCount,
+  Solver,
+  scatter,
+} from "@warpsmith/codec/internal";
 import { notableValues } from "./layouts.ts";
 import { wordInRow } from "./lookup.ts";
 import { Random } from "./random.ts";
@@ -62,13 +72,41 @@ export function probesOfOpcode(opcode: Opcode, space: WordSpace): Word[] {
 
 const FRESH_WORDS = 100;
 const FRESH_WORDS_PER_CHOICE = 12;
+const BASES_PER_FORM = 3;
+const MOST_LEAPS = 2048;
 
-/** Words that owe nothing to the table but their opcode, more of them for an intricate one. */
+/** Words that the table was not fitted to, more of them for an intricate opcode. */
 export function freshWords(opcode: Opcode, space: WordSpace, round: number): Word[] {
   const random = new Random(`fresh ${round} ${opcode.entry.pattern}`);
   const choices = opcode.modifiers.length + opcode.requires.length + opcode.forms.length;
   const length = FRESH_WORDS + FRESH_WORDS_PER_CHOICE * choices;
-  return Array.from({ length }, () => blindWord(opcode, space, random));
+  return [...Array.from({ length }, () => blindWord(opcode, space, random)), ...leaps(opcode, space, random)];
+}
+
+/**
+ * Legal words with new values in the bits that decide what is legal. Some modifiers are legal only
+ * together, as in ATOMS.POPC.INC.32, and no way of single steps leads there.
+ */
+function leaps(opcode: Opcode, space: WordSpace, random: Random): Word[] {
+  const bases = opcode.forms.flatMap((form) =>
+    Array.from({ length: BASES_PER_FORM }).flatMap(() => wordOfForm(form, space, random.word()) ?? []),
+  );
+  const strict = [opcode.select, ...opcode.forms.flatMap(choicesOf)].filter(
+    (choice) => choice.legalRows().length < rowCount(choice.inputs),
+  );
+  const inputs = strict.flatMap(({ inputs }) => inputs.filter(({ isBit }) => isBit));
+  const all = maskOf(inputs.map(({ bits }) => bits[0]));
+  const bits = bitsOf(blend(all, ZEROS, space.control.reuseMask));
+  if (bases.length === 0 || bits.length === 0) return [];
+  const isWhole = 2 ** bits.length <= MOST_LEAPS;
+  const mask = maskOf(bits);
+  return Array.from({ length: Math.min(2 ** bits.length, MOST_LEAPS) }, (_, index) => {
+    const base = random.pick(bases);
+    const flags = random.oneIn(4) ? blend(base, random.word(), space.control.reuseMask) : base;
+    if (isWhole)
+      return blend(blend(base, ZEROS, space.control.reuseMask), scatter(BigInt(index), bits), mask);
+    return blend(flags, random.word(), blend(ZEROS, index % 2 ? mask : random.word(), mask));
+  });
 }
 
 function blindWord({ fixed }: Opcode, space: WordSpace, random: Random): Word {

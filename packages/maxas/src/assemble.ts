@@ -62,7 +62,7 @@ export function assembleProgram(
   keepReuse: boolean,
   report: Report,
 ): AssembledKernel {
-  const attempt = (shareRegisters: boolean) => {
+  const attempt = (shareRegisters: boolean, trustPools = false) => {
     const found: Diagnostic[] = [];
     const lines = lower(program, machine.codec, {
       keepReuse,
@@ -71,12 +71,26 @@ export function assembleProgram(
     });
     const authored = assembleAuthored(lines.map(({ text }) => text).join("\n"), machine, {
       report: (diagnostic) => found.push(locate(diagnostic, lines)),
+      trustPools,
     });
     return { lines, authored, found };
   };
   let result = attempt(false);
+  const shortage = result.found.find(({ code }) => code === "out-of-registers");
   // Pools that overlap may hold more names than registers.
-  if (!result.authored && program.registers.pools.length > 1) result = attempt(true);
+  if (shortage) result = attempt(true);
+  const trusting = shortage && !result.authored ? attempt(false, true) : undefined;
+  if (trusting?.authored) {
+    result = trusting;
+    result.found.push({
+      severity: "warning",
+      code: "pools-overlap",
+      message:
+        "registers that the mapping gives twice cannot be shown to be free in time, so they are taken on trust",
+      hint: "make sure that lines which overlap are not in use together; `warpsmith check` finds the missing waits",
+      at: shortage?.at,
+    });
+  }
   const { lines, authored, found } = result;
   if (!authored) throw new InputError(found);
   found.forEach(report);

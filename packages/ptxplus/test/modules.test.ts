@@ -149,7 +149,7 @@ test("compat drops a global's initial value, and says so", () => {
 
 test("the manual lists every fault and opcode", () => {
   const manual = readFileSync(new URL("../../../docs/ptxplus.md", import.meta.url), "utf8");
-  expect(Object.keys(FAULTS).filter((fault) => !manual.includes(`| \`${fault}\` |`))).toEqual([]);
+  expect(Object.keys(FAULTS).filter((fault) => !manual.includes(`\n| \`${fault}\` `))).toEqual([]);
   const words = new Set(manual.split(/\W+/));
   expect([...MNEMONICS.keys()].filter((spelling) => !words.has(spelling.split(".")[0]))).toEqual([]);
 });

@@ -34,14 +34,18 @@ export class Colouring {
       ...groups.filter(({ exclusive }) => exclusive).flatMap(locationsOf),
       ...new Set(numbered.filter(({ op }) => op.kind.has.asynchronous).map(({ location }) => location)),
     ];
+    const poolOf = (group: Group | undefined) => group && routine.variables[group.variable].pool;
     for (const group of groups) {
       // An exclusive name still shares with numbered registers where its pool says that it may.
-      const isPooled = routine.variables[group.variable].pool !== undefined && !group.file.startsWith("U");
+      const isPooled = poolOf(group) !== undefined && !group.file.startsWith("U");
       const always = group.exclusive
         ? used.filter((location) => !isPooled || location >= REGISTER_LIMIT)
         : [];
+      const apart = [...always, ...held].filter(
+        (other) => !routine.request.trustPools || poolOf(this.#groupAt[other]) === poolOf(group),
+      );
       const rivalsOf = (location: number): number[] =>
-        [...new Set([...interference[location].members(), ...always, ...held])].filter(
+        [...new Set([...interference[location].members(), ...apart])].filter(
           (other) => this.#groupAt[other] !== group && fileAt(other) === group.file,
         );
       this.#neighbours.set(group, locationsOf(group).map(rivalsOf));

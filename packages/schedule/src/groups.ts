@@ -51,7 +51,7 @@ function tiesOf(routine: Routine): Tie[] {
       .map(({ location, operand }) => ({
         op,
         first: location,
-        width: op.kind.facts.operands[operand].width,
+        width: op.kind.spans[operand],
       })),
   );
   return ties.filter(({ op, first, width }) => {

@@ -4,8 +4,8 @@ import { followWrittenWaits } from "./in-flight.ts";
 import type { Op, Routine } from "./routine.ts";
 
 /** Steps backwards over an instruction. */
-function stepBack(live: BitSet, { reads, writes, guarded, kind }: Op): void {
-  for (const { location, operand } of guarded ? [] : writes)
+function stepBack({ request }: Routine, live: BitSet, { reads, writes, guarded, kind }: Op): void {
+  for (const { location, operand } of guarded && !request.trustPools ? [] : writes)
     if (!kind.facts.operands[operand].partial) live.delete(location);
   for (const { location } of reads) live.add(location);
 }
@@ -28,7 +28,7 @@ export class Lifetimes {
       for (let id = blocks.length - 1; id >= 0; id--) {
         for (const successor of blocks[id].successors) this.#liveOut[id].addAll(liveIn[successor]);
         const live = this.#liveOut[id].copy();
-        for (const op of blocks[id].ops.toReversed()) stepBack(live, op);
+        for (const op of blocks[id].ops.toReversed()) stepBack(routine, live, op);
         changed = liveIn[id].addAll(live) || changed;
       }
     }
@@ -64,7 +64,7 @@ export class Lifetimes {
           live.members().filter((location) => isSet(location, at)),
           unset,
         );
-        stepBack(live, ops[at]);
+        stepBack(this.#routine, live, ops[at]);
       }
     });
   }
@@ -87,6 +87,7 @@ export class Lifetimes {
           for (const other of reads) separate(location, other.location);
       }
     });
+    if (routine.request.trustPools) return rows;
     // Where no wait can be added, a register is not free until the author's own wait.
     followWrittenWaits(routine, ({ locations, op: producer, stage }, op) => {
       const isFixed =

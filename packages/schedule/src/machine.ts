@@ -43,6 +43,8 @@ export interface Kind {
   readonly readsConstant: boolean;
   /** By operand, the source slot that may keep it for the next instruction, or -1. */
   readonly slots: readonly number[];
+  /** By operand, its width with those of the operands that are stored as the registers after it. */
+  readonly spans: readonly number[];
 }
 
 const TRAITS = ["signals", "awaitsAll", "counted", "asynchronous", "drains", "resizes"] as const;
@@ -105,7 +107,19 @@ export class Machine {
       minimumStall: Math.max(1, timing?.minimumStall ?? 1, ...rules.map(({ leastStall = 1 }) => leastStall)),
       readsConstant: /\bcx?\[/.test(facts.syntax),
       slots,
+      spans: this.#spansOf(facts, record),
     };
+  }
+
+  #spansOf({ operands }: InstructionFacts, record: Uint32Array): number[] {
+    const fields = this.codec.instructions.fullVariantOf(record, 0)?.form.fields ?? [];
+    return operands.map(({ field, width }) => {
+      const ends = operands.map((other) => {
+        const offset = fields[field] && fields[other.field]?.offsetFrom(fields[field]);
+        return offset && offset > 0 ? offset + other.width : 0;
+      });
+      return Math.max(width, ...ends);
+    });
   }
 
   #port(file: TrackedFile, name: string): Port {

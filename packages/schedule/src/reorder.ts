@@ -13,6 +13,7 @@ const MOST_TRIES = 64;
 /** Only so many ready instructions are compared, which keeps long blocks linear. */
 const WIDEST_CHOICE = 128;
 
+const SPARE_PENALTY = 1000;
 const SLOTS = 4;
 /** An instruction that fetches this many registers, with none to reuse, risks a bank conflict. */
 const CROWDED = 3;
@@ -59,6 +60,13 @@ class ListScheduler {
     };
     consider(inOrder);
     consider(heights);
+    // An instruction that can complete a pair is wasted where it issues alone.
+    const kinds = [...new Set(this.#ops.map(({ kind }) => kind))];
+    const seconds = kinds.filter((second) => kinds.some((first) => this.#machine.pairs(first, second)));
+    if (seconds.length > 0)
+      consider(
+        heights.map((height, at) => height - (seconds.includes(this.#ops[at].kind) ? SPARE_PENALTY : 0)),
+      );
     const shake = fixedSequence();
     const tries = Math.min(MOST_TRIES, count * 2, EFFORT / (count * Math.min(count, WIDEST_CHOICE)));
     for (let attempt = 0; attempt < tries; attempt++)

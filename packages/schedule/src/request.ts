@@ -52,6 +52,11 @@ export interface ScheduleRequest {
   readonly ordered?: readonly Range[];
   /** How many general registers names without a pool may reach. */
   readonly registerLimit?: number;
+  /**
+   * Takes the author's word that pools overlap only where that is safe: a guarded write is taken to start
+   * a new life, an access to be over without a wait, and an exclusive name keeps out only those of its own pool.
+   */
+  readonly trustPools?: boolean;
 }
 
 export interface ScheduledInstruction {

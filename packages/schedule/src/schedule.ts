@@ -74,9 +74,11 @@ export function schedule(machine: Machine, program: CodeProgram, request: Schedu
   let routine = new Routine(machine, program, request, idle);
   refuseUnknown(routine);
   if (routine.failed) return { instructions: [], registers: [], problems: routine.problems };
-  reorder(routine);
-  let registers = allocate(routine);
-  if (request.blocks?.length && routine.problems.some(({ code }) => code === "out-of-registers")) {
+  const allocatesFirst = request.trustPools === true;
+  if (!allocatesFirst) reorder(routine);
+  let registers = allocatesFirst ? undefined : allocate(routine);
+  const ranOut = request.blocks?.length && routine.problems.some(({ code }) => code === "out-of-registers");
+  if (allocatesFirst || ranOut) {
     // Reordering lengthens lives. With the registers given first, it moves only what they allow.
     routine = new Routine(machine, program, request, idle);
     refuseUnknown(routine);

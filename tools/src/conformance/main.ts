@@ -8,6 +8,7 @@ import { cuasm } from "./cuasm.ts";
 import { kernelEdits, libraryEdits, nvjpegEdits } from "./edits.ts";
 import { fromNothing } from "./from-nothing.ts";
 import { learning } from "./learning.ts";
+import { maxasModes, maxasSamples } from "./maxas.ts";
 import { importPlugin, Product } from "./product.ts";
 import { randomWords } from "./random-words.ts";
 import { kernels, npp, nppRoundTrips, nvjpeg } from "./real-code.ts";
@@ -28,10 +29,12 @@ const SUITES: Readonly<Record<string, Suite>> = {
   extract,
   patch,
   tutorial,
+  maxas: maxasModes,
   "npp-round-trips": nppRoundTrips,
   cuasm,
+  "maxas-samples": maxasSamples,
 };
-const USUAL_SUITES = Object.keys(SUITES).filter((name) => name !== "npp-round-trips" && name !== "cuasm");
+const USUAL_SUITES = Object.keys(SUITES).slice(0, -3);
 
 const HELP = `Usage: npm run conformance -- [options]
 
@@ -39,7 +42,7 @@ Compares warpsmith with NVIDIA's tools, which it installs if they are missing. E
 
   --corpus FOLDER         where the tools, libraries and cached answers are
   --suite A,B             of ${Object.keys(SUITES).join(", ")}
-                          (default: all but the last two)
+                          (default: all but the last three)
   --target A,B            such as sm_52,sm_90a
   --toolkit VERSION       ${TOOLKIT_VERSIONS.join(" or ")} (default: both)
   --seed N                for every random choice (default: 1)
@@ -49,7 +52,8 @@ Compares warpsmith with NVIDIA's tools, which it installs if they are missing. E
   --examples N            misses to show of each kind (default: 5)
   --tables FOLDER         use these tables in place of the plugins' own
   --plugin FOLDER         judge this plugin, in the nvjpeg, kernels, npp and random suites
-  --cuasm FOLDER          CuAssembler's TestData, for the cuasm suite`;
+  --cuasm FOLDER          CuAssembler's TestData, for the cuasm suite
+  --maxas FOLDER          a copy of maxas, for the maxas-samples suite`;
 
 function count(text: string): number {
   if (!/^\d+$/.test(text)) throw new SetupError(`${text} is not a whole number.`);
@@ -73,6 +77,7 @@ await runTool(async () => {
       tables: text,
       plugin: text,
       cuasm: text,
+      maxas: text,
     },
   });
   if (values.help) return console.log(HELP);
@@ -98,6 +103,7 @@ await runTool(async () => {
     wordsPerOpcode: count(values.words),
     examples: count(values.examples),
     cuasmFolder: values.cuasm && userPath(values.cuasm),
+    maxasFolder: values.maxas && userPath(values.maxas),
     scratch: mkdtempSync(join(tmpdir(), "warpsmith-")),
   };
   try {

@@ -108,7 +108,8 @@ export class Product {
 
   /** Runs the command line, with nothing on PATH. */
   command(...args: string[]): SpawnSyncReturns<Buffer> {
-    const env = { PATH: "", WARPSMITH_TABLES: this.#tables };
+    // maxas sources may need perl. Everything else must do without any other program.
+    const env = { PATH: args[0] === "maxas" ? process.env.PATH : "", WARPSMITH_TABLES: this.#tables };
     return spawnSync(process.execPath, [WARPSMITH, ...args], { env, maxBuffer: 2 ** 31 });
   }
 }

@@ -22,6 +22,7 @@ export interface Run {
   readonly examples: number;
   /** CuAssembler's test data. */
   readonly cuasmFolder: string | undefined;
+  readonly maxasFolder: string | undefined;
 }
 
 /** Returns whether it passed. */

@@ -68,6 +68,7 @@ await runTool(async () => {
     wordsPerOpcode: 0,
     examples: 5,
     cuasmFolder: undefined,
+    maxasFolder: undefined,
   };
   for (const name of values.code.split(",")) {
     if (!Object.hasOwn(CODE, name)) throw new SetupError(`There is no code called "${name}".\n\n${HELP}`);

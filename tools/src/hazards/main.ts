@@ -37,7 +37,7 @@ const { values: options } = parseArgs({
     every: { type: "string", default: "1" },
     plants: { type: "string", default: "450" },
     seed: { type: "string", default: "1" },
-    examples: { type: "string", default: "2" },
+    examples: { type: "string", default: "1" },
     help: { type: "boolean" },
   },
 });

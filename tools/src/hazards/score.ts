@@ -12,6 +12,8 @@ export interface Subject {
 const ROUTES = ["straight", "branch", "back edge"] as const;
 /** Back edges are rare, and this bounds the search for them. */
 const ATTEMPTS_PER_PLANT = 200;
+const KINDS_SHOWN = 25;
+const NAME_SHOWN = 40;
 
 function cpuSeconds(): number {
   const { user, system } = process.cpuUsage();
@@ -34,8 +36,7 @@ export class Score {
   errors = 0;
   /** By "kind, route", and "doubtful". */
   readonly plants: Map<string, { planted: number; caught: number }> = new Map();
-  readonly examples: string[] = [];
-  readonly #examplesOf = new Map<string, number>();
+  readonly #examplesOf = new Map<string, { count: number; texts: string[] }>();
   readonly #examplesKept: number;
 
   constructor(examplesKept: number) {
@@ -43,9 +44,17 @@ export class Score {
   }
 
   #example(kind: string, text: () => string): void {
-    const count = this.#examplesOf.get(kind) ?? 0;
-    this.#examplesOf.set(kind, count + 1);
-    if (count < this.#examplesKept) this.examples.push(text());
+    const group = this.#examplesOf.get(kind) ?? { count: 0, texts: [] };
+    this.#examplesOf.set(kind, group);
+    if (group.count++ < this.#examplesKept) group.texts.push(text());
+  }
+
+  /** Of the false errors and the misses, the commonest kinds first. */
+  get examples(): string[] {
+    return [...this.#examplesOf]
+      .sort((a, b) => b[1].count - a[1].count)
+      .slice(0, KINDS_SHOWN)
+      .flatMap(([kind, { count, texts }]) => texts.map((text) => `  ${count} × ${kind}: ${text}`));
   }
 
   /** Checks a cubin's code as the compiler made it. Decoding counts towards the time. */
@@ -64,8 +73,11 @@ export class Score {
         this.errors++;
         const lines = () =>
           [producer ?? offset, offset].map((at) => lineOf(program, program.indexAt(at) ?? 0));
-        this.#example(`${kind} ${message.split(" ")[0]}`, () =>
-          [`  ${label} ${kernel.name}: ${message}`, ...lines()].join("\n"),
+        const opcodes = [producer ?? offset, offset].map(
+          (at) => program.facts[program.indexAt(at) ?? 0].opcode,
+        );
+        this.#example(`${rule} ${opcodes.join(" ")}`, () =>
+          [`${label} ${kernel.name?.slice(0, NAME_SHOWN)}: ${message}`, ...lines()].join("\n"),
         );
       }
       if (!findings.some(({ severity }) => severity === "error")) keep(subject);
@@ -107,7 +119,9 @@ export class Score {
     if (caught || plant.doubtful) return;
     const lines = () => [plant.producer, plant.consumer].map((index) => lineOf(planted, index));
     this.#example(`missed ${plant.kind}`, () =>
-      [`  ${label} ${kernel.name}: missed a ${key}: ${plant.change}`, ...lines()].join("\n"),
+      [`${label} ${kernel.name?.slice(0, NAME_SHOWN)}: missed a ${key}: ${plant.change}`, ...lines()].join(
+        "\n",
+      ),
     );
   }
 }

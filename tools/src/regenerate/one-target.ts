@@ -3,17 +3,30 @@ import { renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Codec, loadTarget } from "@warpsmith/codec";
 import type { Architecture } from "@warpsmith/core";
-import { learnTable, type Oracle, openOracle, serializeTable, storedTable } from "@warpsmith/learn";
-import { runTool, Toolkit } from "../corpus.ts";
+import {
+  learnTable,
+  mergedOracle,
+  type Oracle,
+  openOracle,
+  serializeTable,
+  storedTable,
+} from "@warpsmith/learn";
+import { runTool, Toolkit, type ToolkitVersion, toolkitVersionFor } from "../corpus.ts";
 import { jobFor } from "./plugins.ts";
 import { precedentsFor } from "./precedents.ts";
 
 const [corpus, target] = process.argv.slice(2);
 
-/** 13.2 alone knows sm_88, sm_110, the `f` targets and a few Blackwell instructions. */
+/** 12.9 prints more of a word. 13.2 alone knows sm_88, sm_110, the `f` targets and a few Blackwell instructions. */
 function oracleFor(architecture: Architecture): Oracle {
-  const toolkit = new Toolkit(corpus, /^sm_(88|1\d\d)/.test(architecture.name) ? "13.2" : "12.9");
-  return openOracle(toolkit.tool("nvdisasm"), architecture, join(corpus, "answers"));
+  const { name } = architecture;
+  const open = (version: ToolkitVersion, chip = architecture): Oracle =>
+    openOracle(new Toolkit(corpus, version).tool("nvdisasm"), chip, join(corpus, "answers"));
+  if (toolkitVersionFor(name) === "13.2") return open("13.2");
+  if (!/^sm_1\d\d/.test(name)) return open("12.9");
+  // 12.9 reads an `f` target's code as the `a` target's.
+  const older = open("12.9", jobFor(name.replace(/f$/, "a")).architecture);
+  return mergedOracle(older, open("13.2"));
 }
 
 await runTool(async () => {

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { randomStream } from "../conformance/run.ts";
 import { smNumber } from "../conformance/words.ts";
@@ -10,6 +10,7 @@ const KINDS = ["r", "d", "h", "p"] as const;
 type Kind = (typeof KINDS)[number];
 
 const STEPS = 30;
+const REDRAW = 100;
 const STORES = { r: "b32", d: "b64", h: "b16" };
 
 /**
@@ -138,8 +139,15 @@ export function probeCubin(toolkit: Toolkit, target: string, seed: number, kerne
   const partial = `${path}.${process.pid}`;
   mkdirSync(folder, { recursive: true });
   writeFileSync(`${partial}.ptx`, source);
-  toolkit.run("ptxas", [`-arch=${target}`, `${partial}.ptx`, "-o", partial]);
-  rmSync(`${partial}.ptx`);
+  try {
+    toolkit.run("ptxas", [`-arch=${target}`, `${partial}.ptx`, "-o", partial]);
+  } catch (error) {
+    // Now and then random code trips ptxas, and another draw serves as well.
+    if (!String(error).includes("Internal compiler error")) throw error;
+    copyFileSync(probeCubin(toolkit, target, seed + REDRAW, kernels), partial);
+  } finally {
+    rmSync(`${partial}.ptx`);
+  }
   renameSync(partial, path);
   return path;
 }

@@ -1,5 +1,5 @@
 import { type Codec, RECORD_WORDS } from "@warpsmith/codec";
-import { Choice, Field, type Variant } from "@warpsmith/codec/internal";
+import { bitAt, Choice, Field, type Variant } from "@warpsmith/codec/internal";
 import type { Dependence, Order, Pipe, RegisterFile, Stage, Verifier } from "@warpsmith/core";
 import { syntaxOf } from "../program/facts.ts";
 import { Figures, isFirm, type Latency } from "./figures.ts";
@@ -21,14 +21,16 @@ function placesOf({ pieces, fields }: Variant): number[] {
   });
 }
 
-function reuseSlotsOf({ form }: Variant, firstBit: number, bits: number): number[] {
+function reuseSlotsOf({ form, modifiers }: Variant, firstBit: number, bits: number): number[] {
   const slots: number[] = [];
   for (const part of form.parts) {
     if (part instanceof Field) slots.push(-1);
     if (!(part instanceof Choice) || !part.texts.some((text) => text.includes(".reuse"))) continue;
-    const flag = part.inputs.find(
+    const flags = part.inputs.filter(
       ({ isBit, bits: [bit] }) => isBit && bit >= firstBit && bit < firstBit + bits,
     );
+    // Where two flags print alike, the fill has the compiler's.
+    const flag = flags.find(({ bits: [bit] }) => bitAt(form.fill(modifiers), 0, bit)) ?? flags[0];
     if (flag && slots.length > 0) slots[slots.length - 1] = flag.bits[0] - firstBit;
   }
   return slots;

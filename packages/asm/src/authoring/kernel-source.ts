@@ -1,3 +1,4 @@
+import type { Codec } from "@warpsmith/codec";
 import type { Machine, NamedOperand, Range, WrittenControl } from "@warpsmith/schedule";
 import type { Problems } from "../syntax/problems.ts";
 import { readControlField } from "./control-field.ts";
@@ -32,12 +33,16 @@ export class KernelSource {
   readonly blocks: Range[] = [];
   readonly ordered: Range[] = [];
   registerLimit: number | undefined;
+  trustPools: boolean | undefined;
   /** By default, instructions get reuse flags where they leave part of their control field open. */
   #reuse: "auto" | "manual" | undefined;
   #labelled = false;
   readonly #open = new Map<string, { statement: Statement; start: number }>();
 
+  readonly #codec: Codec;
+
   constructor({ codec, verifier }: Machine) {
+    this.#codec = codec;
     this.names = new RegisterNames(codec.target, verifier.banks.count);
   }
 
@@ -91,7 +96,7 @@ export class KernelSource {
     const { text } = statement;
     const { control, end: from } = readControlField(statement);
     const mentions = this.names.mentionsIn(statement, from);
-    const names = placeholdersFor(text, mentions);
+    const names = placeholdersFor(text, mentions, this.#endsInTie(text.slice(from), mentions));
     const body = withRegisters(
       text,
       from,
@@ -115,6 +120,17 @@ export class KernelSource {
     this.#labelled = false;
     this.instructions.push(instruction);
     return instruction;
+  }
+
+  /** Whether the last two names may be one field and the register after it, as in Maxwell's compare-and-swap. */
+  #endsInTie(text: string, mentions: readonly Mention[]): boolean {
+    const [first, second] = mentions.slice(-2);
+    if (second?.variable === undefined || first.variable !== second.variable) return false;
+    const mnemonic = /^[\s{]*(?:@\S+\s+)?(\w*)/.exec(text)?.[1] ?? "";
+    const offset = second.element - first.element;
+    return this.#codec.instructions
+      .formsOf(mnemonic.toUpperCase())
+      .some(({ fields }) => offset > 0 && fields.at(-1)?.offsetFrom(fields[fields.length - 2]) === offset);
   }
 
   close(): void {

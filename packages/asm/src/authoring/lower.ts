@@ -13,6 +13,8 @@ import { directiveOf, type Statement } from "./source.ts";
 
 export interface AuthoringOptions extends ExpandOptions {
   readonly report: Report;
+  /** See `ScheduleRequest`. */
+  readonly trustPools?: boolean;
 }
 
 export interface KernelStatistics extends Statistics {
@@ -149,6 +151,7 @@ export function assembleAuthored(
     const statements = expand(source, machine.codec.target.name, options, problems);
     if (problems.failed) return undefined;
     const items = readKernels(statements, machine, problems);
+    for (const item of items) if ("draft" in item) item.kernel.trustPools = options.trustPools;
     const scheduled = scheduleKernels(items, machine, problems);
     if (problems.failed) return undefined;
     const lines = finalLines(items, scheduled);

@@ -267,10 +267,14 @@ export function withRegisters(
   return result + text.slice(done);
 }
 
-/** For each element that an instruction names, an aligned register that it does not otherwise use. */
+/**
+ * For each element that an instruction names, an aligned register that it does not otherwise use.
+ * If `endsInTie`, the last keeps its distance from the one before.
+ */
 export function placeholdersFor(
   text: string,
   mentions: readonly Mention[],
+  endsInTie: boolean,
 ): (NamedOperand & { file: RegisterFile })[] {
   if (mentions.length === 0) return [];
   const taken = new Set(
@@ -292,5 +296,12 @@ export function placeholdersFor(
     taken.add(file + placeholder);
     operands.push({ variable, element, placeholder, file });
   }
-  return operands;
+  if (!endsInTie) return operands;
+  const [first, second] = mentions
+    .slice(-2)
+    .map(({ variable, element }) =>
+      operands.findIndex((one) => one.variable === variable && one.element === element),
+    );
+  const placeholder = operands[first].placeholder + operands[second].element - operands[first].element;
+  return operands.with(second, { ...operands[second], placeholder });
 }

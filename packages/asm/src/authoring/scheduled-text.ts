@@ -26,7 +26,7 @@ export class ScheduledText {
   readonly #byPlace: ScheduledInstruction[][];
 
   constructor(machine: Machine, kernel: KernelSource, program: CodeProgram, problems: Problems) {
-    const { instructions, blocks, ordered, registerLimit, names } = kernel;
+    const { instructions, blocks, ordered, registerLimit, trustPools, names } = kernel;
     this.#machine = machine;
     this.#kernel = kernel;
     this.#program = program;
@@ -39,6 +39,7 @@ export class ScheduledText {
       blocks,
       ordered,
       registerLimit,
+      trustPools,
     });
     for (const { instruction, variable = -1, ...problem } of this.#result.problems) {
       const { statement, mentions } = instructions[instruction ?? -1] ?? {

@@ -113,7 +113,7 @@ function spanInSource(source: string, text: string, [start, end]: Span): Span {
   const pattern = words.replace(/\W/g, "\\$&").replace(/^\w/, "\\b$&").replace(/\w$/, "$&\\b");
   const found = words === "" ? -1 : code.slice(...within).search(new RegExp(pattern));
   if (found >= 0) return [within[0] + found, within[0] + found + words.length];
-  const lastWord = position === 0 && end === ours[0][1] && /\S+$/.exec(code.slice(...within));
+  const lastWord = position === 0 && end === ours[0][1] && /(?:\$\(.*\)|\S)+$/.exec(code.slice(...within));
   return lastWord && start > ours[0][0] ? [within[0] + lastWord.index, within[1]] : within;
 }
 

@@ -1,5 +1,5 @@
 import { assembleRaw } from "@warpsmith/codec";
-import { type Diagnostic, InputError } from "@warpsmith/core";
+import { InputError } from "@warpsmith/core";
 import type { SourceOptions } from "../authoring.ts";
 import type { Context } from "../context.ts";
 import { UsageError } from "../errors.ts";
@@ -70,13 +70,10 @@ async function assembleCubin(
     });
   }
   if (options.check) {
-    const { checkStructure } = await import("@warpsmith/asm");
-    const severity: Diagnostic["severity"] = options.strict ? "error" : "warning";
-    for (const finding of checkStructure(cubin, await context.plugins.codec(cubin.target))) {
-      const { at } = finding;
-      const line =
-        at && "section" in at ? placeOf(at.section.replace(/^\.text\./, ""), at.offset) : undefined;
-      context.diagnostics.report({ ...finding, severity, at: line ?? at }, input.name);
+    const { checkAssembled } = await import("../check-assembled.ts");
+    for (const found of await checkAssembled(cubin, placeOf, context)) {
+      const severity = options.strict ? found.severity : "warning";
+      context.diagnostics.report({ ...found, severity }, input.name);
     }
   }
   return bytes;

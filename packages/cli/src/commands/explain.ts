@@ -1,3 +1,4 @@
+import { describeTiming } from "@warpsmith/analysis/check";
 import {
   type ChoiceExplanation,
   type Codec,
@@ -7,6 +8,7 @@ import {
   type InstructionExplanation,
 } from "@warpsmith/codec";
 import type { Access, Control } from "@warpsmith/core";
+import { checkerFor } from "../checkers.ts";
 import type { Context } from "../context.ts";
 import { formatTable, print } from "../output.ts";
 
@@ -110,5 +112,8 @@ export async function explain(words: string[], options: { arch: string }, contex
     return;
   }
   const explanation = explainInstruction(codec, text, context.diagnostics.reportFor("instruction"));
-  if (explanation) print(instructionText(codec, explanation, descriptions));
+  if (!explanation) return;
+  print(instructionText(codec, explanation, descriptions));
+  const checker = await checkerFor(codec, context);
+  for (const line of checker ? describeTiming(checker.timing, explanation.record) : []) print(`  ${line}\n`);
 }

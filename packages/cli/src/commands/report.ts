@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { type ReportKernel, writeReport } from "@warpsmith/analysis/report";
+import { checkerFor } from "../checkers.ts";
 import type { Context } from "../context.ts";
 import { demanglerFor } from "../demangle.ts";
 import { loadGraphviz } from "../graphviz.ts";
@@ -23,7 +24,17 @@ export async function report(file: string, options: ReportOptions, context: Cont
   for (const selected of functions) {
     const { name, target, scheduled, kernel } = selected;
     const program = openProgram(selected, context);
-    kernels.push({ name, demangled: demangle(name), target, program, scheduled, resources: kernel });
+    const checker = options.check && scheduled ? await checkerFor(selected.codec, context) : undefined;
+    const findings = checker?.check(program, kernel ?? { name }).findings;
+    kernels.push({
+      name,
+      demangled: demangle(name),
+      target,
+      program,
+      scheduled,
+      resources: kernel,
+      findings,
+    });
   }
   const instructions = kernels.reduce((sum, { program }) => sum + program.count, 0);
   if (instructions > COMFORTABLE_INSTRUCTIONS) {

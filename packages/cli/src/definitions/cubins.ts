@@ -44,8 +44,8 @@ export function defineCubinCommands(define: Define, contextOf: ContextOf): void 
     .option("--no-stats", "do not print them")
     .option("--raw", "write bare words, from address 0")
     .addOption(archOption("the target, for --raw"))
-    .option("--no-check", "do not check the result's structure")
-    .option("--strict", "make what that check finds errors")
+    .option("--no-check", "do not search the result for hazards and stale addresses")
+    .option("--strict", "make them errors, and write nothing")
     .addOption(tablesOption())
     .action(async (file, options) =>
       (await import("../commands/asm.ts")).asm(file, options, contextOf(options)),

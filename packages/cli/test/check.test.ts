@@ -1,0 +1,57 @@
+import { existsSync, readFileSync } from "node:fs";
+import { expect, test } from "vitest";
+import { saxpy, workspace } from "./helpers.ts";
+
+const text = workspace().run(["dis", saxpy]).stdout;
+const broken = text.replace("[B--2---", "[B------");
+const line = broken.split("\n").findIndex((one) => one.includes("FFMA")) + 1;
+
+test("check passes the compiler's code, and says how much it checked", () => {
+  expect(workspace().run(["check", saxpy])).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^0 errors, .* 100% of \d+ dependent pairs checked$/m),
+  });
+});
+
+test("check points at the line, and its JSON at the offset", () => {
+  const { run } = workspace({ "k.wsass": broken });
+  expect(run(["check", "k.wsass"])).toMatchObject({
+    status: 1,
+    stdout: expect.stringContaining(`k.wsass:${line}:5: error: FFMA at 0xc0 reads`),
+  });
+  const { status, stdout } = run(["check", "k.wsass", "--json", "--no-notes"]);
+  expect(status).toBe(1);
+  expect(JSON.parse(stdout)).toMatchObject([
+    { severity: "error", rule: "wait-raw", kernel: "saxpy", offset: 0xc0, line },
+  ]);
+});
+
+test("asm warns of a hazard, refuses it with --strict, and skips the search with --no-check", () => {
+  const { run, path } = workspace({ "k.wsass": broken });
+  expect(run(["asm", "k.wsass", "-o", "a.cubin"])).toMatchObject({
+    status: 0,
+    stderr: expect.stringContaining(`k.wsass:${line}:5: warning: FFMA`),
+  });
+  expect(run(["asm", "k.wsass", "-o", "b.cubin", "--strict"])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("error: FFMA"),
+  });
+  expect(existsSync(path("b.cubin"))).toBe(false);
+  expect(run(["asm", "k.wsass", "-o", "c.cubin", "--no-check"])).toMatchObject({ status: 0, stderr: "" });
+});
+
+test("report shows the findings, unless told not to look", () => {
+  const { run, path } = workspace({ "k.wsass": broken });
+  const pageOf = (...options) => {
+    expect(run(["report", "k.wsass", "-o", "k.html", ...options]).status).toBe(0);
+    return readFileSync(path("k.html"), "utf8");
+  };
+  expect(pageOf()).toContain("make FFMA at 0xc0 wait for scoreboard 2");
+  expect(pageOf("--no-check")).toContain("not checked for hazards");
+});
+
+test("explain gives an instruction's latencies", () => {
+  expect(workspace().run(["explain", "--arch", "sm_86", "FFMA R0, R1, R2, R3"]).stdout).toMatch(
+    /R0: cycles until it can be read: 4 to/,
+  );
+});
