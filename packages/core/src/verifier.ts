@@ -124,6 +124,8 @@ export interface Verifier {
   readonly scoreboardDelay: number;
   /** Where the compiler counts on it, the cycles that pass at least between an issue and a wait for its result. */
   readonly shortestWait?: number;
+  /** Files that one unit keeps to itself and uses in order. No distance between their uses is an error. */
+  readonly interlocked?: readonly RegisterFile[];
   /** No fixed latency is longer. */
   readonly longestLatency: number;
   /** The cycles that a control code guarantees before the next instruction issues. */

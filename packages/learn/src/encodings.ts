@@ -1,4 +1,4 @@
-import { Field, InstructionSet, patternKeys } from "@warpsmith/codec/internal";
+import { Field, InstructionSet, type Opcode, patternKeys } from "@warpsmith/codec/internal";
 import type { Architecture, EncodingTable, OpcodeEntry } from "@warpsmith/core";
 import type { DefinitionPool } from "./definitions.ts";
 import { agree, disagreements, textOf } from "./disagreements.ts";
@@ -51,11 +51,12 @@ class EncodingLearner {
   }
 
   learn(pool: DefinitionPool): EncodingTable {
-    const { oracle, scope, onProgress } = this.options;
+    const { oracle, onProgress } = this.options;
     const real = this.byKey(this.options.real);
     onProgress?.("checking known opcodes", 0, 1);
     const checked = this.checkWords(real);
-    const surprises = this.byKey(this.surprisesAmong(checked));
+    const fresh = this.inherited().flatMap((opcode) => freshWords(opcode, this.space, 0));
+    const surprises = this.byKey(this.surprisesAmong([...checked, ...fresh]));
     const probes = this.byKey(checked);
 
     onProgress?.("scanning opcodes", 0, 1);
@@ -94,8 +95,7 @@ class EncodingLearner {
       if (round === MAX_MENDING_ROUNDS) return table;
       // An opcode that did not settle would only use up its steps again.
       const settled = learned.filter((opcode) => opcode.settled).map((opcode) => opcode.evidence.pattern);
-      const inherited = round === 0 && scope === "all" ? kept.map(({ pattern }) => pattern) : [];
-      seeds = this.missesOf(table, new Set([...settled, ...inherited]), round);
+      seeds = this.missesOf(table, new Set(settled), round);
       if (seeds.size === 0) return table;
     }
   }
@@ -142,8 +142,12 @@ class EncodingLearner {
       const kinds = new Map(words.map((word) => [this.baseSet.variantOf(word, 0)?.pieces.join("#"), word]));
       return [...unknown, ...kinds.values()];
     });
-    const opcodes = this.options.scope === "all" ? this.baseSet.allOpcodes() : [];
-    return [...opcodes.flatMap((opcode) => probesOfOpcode(opcode, this.space)), ...ofReal];
+    return [...this.inherited().flatMap((opcode) => probesOfOpcode(opcode, this.space)), ...ofReal];
+  }
+
+  /** The opcodes of the base table that have to be put to the test. */
+  private inherited(): readonly Opcode[] {
+    return this.options.scope === "all" ? this.baseSet.allOpcodes() : [];
   }
 
   private surprisesAmong(words: readonly Word[]): Word[] {

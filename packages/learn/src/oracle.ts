@@ -27,22 +27,6 @@ export function isLegal(answer: Answer | null): answer is Answer {
   return answer !== null && !answer.text.includes("INVALID") && !answer.text.includes("???");
 }
 
-/** `older`, which shows more of a word, and for the words that it does not know, `newer`. */
-export function mergedOracle(older: Oracle, newer: Oracle): Oracle {
-  return {
-    version: `${older.version} and ${newer.version.replace(/^\D+/, "")}`,
-    access: newer.access,
-    ask(words) {
-      const answers = older.ask(words);
-      const unknown = [...words.keys()].filter((index) => !isLegal(answers[index]));
-      newer.ask(unknown.map((index) => words[index])).forEach((answer, at) => {
-        if (isLegal(answer)) answers[unknown[at]] = answer;
-      });
-      return answers;
-    },
-  };
-}
-
 /** Work that stops to ask about words. Many run side by side, since starting nvdisasm is slow. */
 export type Inquiry<Result, Reply = Answer | null> = Generator<readonly Word[], Result, readonly Reply[]>;
 

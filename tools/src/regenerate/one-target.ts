@@ -26,7 +26,7 @@ function oracleFor(architecture: Architecture): Oracle {
   if (!/^sm_1\d\d/.test(name)) return open("12.9");
   // 12.9 reads an `f` target's code as the `a` target's.
   const older = open("12.9", jobFor(name.replace(/f$/, "a")).architecture);
-  return mergedOracle(older, open("13.2"));
+  return mergedOracle(older, open("13.2"), architecture);
 }
 
 await runTool(async () => {

@@ -24,6 +24,7 @@ export async function verifierOf(target: string): Promise<Verifier> {
     rules: target.startsWith("sm_90") ? [warpgroupRule] : [],
     banks: { count: 2, freeReads: 2, reuseEntries: 1 },
     scoreboardDelay: 2,
+    interlocked: ["B"],
     longestLatency: 32,
     cycles: ({ stall }) => stall || 32,
   };

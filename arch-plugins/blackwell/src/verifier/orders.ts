@@ -24,6 +24,7 @@ export const ORDERS: readonly Order[] = [
   { name: "special results", stage: "results", earlier: ["special"] },
   { name: "double results", stage: "results", earlier: ["double"] },
   { name: "warp results", stage: "results", earlier: ["warp"] },
+  { name: "barrier results", stage: "results", earlier: ["barrierResult"] },
   { name: "uniformSystem results", stage: "results", earlier: ["uniformSystem"] },
   { name: "dmma results", stage: "results", earlier: ["dmma"] },
   { name: "memory sources", stage: "sources", earlier: MEMORY },

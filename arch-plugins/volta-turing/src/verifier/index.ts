@@ -16,6 +16,7 @@ export async function verifierOf(target: string): Promise<Verifier> {
     rules: [],
     banks: { count: 2, freeReads: 2, reuseEntries: 1 },
     scoreboardDelay: 2,
+    interlocked: ["B"],
     longestLatency: 32,
     cycles: ({ stall }) => stall || 32,
   };

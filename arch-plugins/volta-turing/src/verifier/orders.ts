@@ -9,6 +9,7 @@ export const ORDERS: readonly Order[] = [
   { name: "special results", stage: "results", earlier: ["special"] },
   { name: "double results", stage: "results", earlier: ["double"] },
   { name: "warp results", stage: "results", earlier: ["warp"] },
+  { name: "barrier results", stage: "results", earlier: ["barrierResult"] },
   { name: "uniformSystem results", stage: "results", earlier: ["uniformSystem"] },
   { name: "memory sources", stage: "sources", earlier: MEMORY },
   { name: "memory sources before arithmetic", stage: "sources", earlier: MEMORY, later: ["double"] },

@@ -5,52 +5,19 @@ export function pipesOf(target: string): Pipe[] {
   // many must be right on its smaller successors too.
   const doubles: Partial<Pipe> =
     target === "sm_70" ? { variable: true, alsoFixed: true } : { variable: true };
+  const matrix = {
+    roles: { 3: "addend" },
+    collects: true,
+    variable: true,
+    alsoFixed: true,
+    optional: true,
+  } as const;
   const matrixPipes: Pipe[] = [
-    {
-      name: "hmma884",
-      match: /^HMMA\.884/,
-      roles: { 3: "addend" },
-      collects: true,
-      variable: true,
-      alsoFixed: true,
-      optional: true,
-    },
-    {
-      name: "hmma1688f16",
-      match: /^HMMA\.1688\.F16/,
-      roles: { 3: "addend" },
-      collects: true,
-      variable: true,
-      alsoFixed: true,
-      optional: true,
-    },
-    {
-      name: "hmma1688",
-      match: /^HMMA\.1688/,
-      roles: { 3: "addend" },
-      collects: true,
-      variable: true,
-      alsoFixed: true,
-      optional: true,
-    },
-    {
-      name: "imma8816",
-      match: /^IMMA\.8816/,
-      roles: { 3: "addend" },
-      collects: true,
-      variable: true,
-      alsoFixed: true,
-      optional: true,
-    },
-    {
-      name: "imma8832",
-      match: /^IMMA\.8832/,
-      roles: { 3: "addend" },
-      collects: true,
-      variable: true,
-      alsoFixed: true,
-      optional: true,
-    },
+    { name: "hmma884", match: /^HMMA\.884/, ...matrix },
+    { name: "hmma1688f16", match: /^HMMA\.1688\.F16/, ...matrix },
+    { name: "hmma1688", match: /^HMMA\.1688/, ...matrix },
+    { name: "imma8816", match: /^IMMA\.8816/, ...matrix },
+    { name: "imma8832", match: /^IMMA\.8832/, ...matrix },
   ];
   return [
     {
@@ -81,7 +48,8 @@ export function pipesOf(target: string): Pipe[] {
     { name: "texture", match: /^(TEX|TLD|TLD4|TMML|TXD|TXQ)\b/, variable: true },
     { name: "surface", match: /^(SULD|SUST|SUATOM|SURED)\b/, variable: true, port: "texture" },
     { name: "special", match: /^(MUFU|F2F|F2I|I2F|FRND|POPC|FLO|BREV|FCHK)\b/, variable: true },
-    { name: "system", match: /^(S2R|B2R)\b/, variable: true },
+    { name: "system", match: /^S2R\b/, variable: true },
+    { name: "barrierResult", match: /^B2R\b/, variable: true, port: "system" },
     { name: "uniformSystem", match: /^S2UR\b/, variable: true },
     { name: "convergenceMove", match: /^BMOV\S* (R,|.*, R$)/, variable: true, early: ["B"] },
     { name: "toUniform", match: /^R2UR\b/, variable: true },

@@ -12,6 +12,8 @@ export interface Latency {
 
 /** The compiler must have stalled in this many kernels for a figure before going under it is an error. */
 const FIRM_WITNESSES = 3;
+/** Waiting for a busy pipe looks like waiting to overwrite a register, so those figures need many more. */
+const OVERWRITE_WITNESSES = 100;
 /** Added to the longest known figure of a producer, for a consumer that was never seen with it. */
 const MARGIN = 2;
 
@@ -26,13 +28,15 @@ const MATRIX_SPREAD = 6;
 export class Figures {
   readonly #table: TimingTable;
   readonly #longest: number;
+  readonly #interlocked: readonly string[];
   readonly #collecting: ReadonlySet<string>;
   /** By "DEPENDENCE FILE PRODUCER", the longest firm figure. */
   readonly #most = new Map<string, number>();
   /** The shortest read after a write, by "FILE from PRODUCER", "FILE to CONSUMER" and "FILE". */
   readonly #least = new Map<string, number>();
 
-  constructor({ table, longestLatency, pipes }: Verifier) {
+  constructor({ table, longestLatency, pipes, interlocked = [] }: Verifier) {
+    this.#interlocked = interlocked;
     this.#table = table;
     this.#longest = longestLatency;
     this.#collecting = new Set(pipes.flatMap(({ name, port = name, collects }) => (collects ? port : [])));
@@ -50,10 +54,16 @@ export class Figures {
 
   between(dependence: Dependence, file: string, producer: string, consumer: string): Latency {
     const evidence = this.#table.latencies[`${dependence} ${file} ${producer} ${consumer}`];
-    if (evidence && isFirm(evidence)) return { needed: evidence[0], safe: evidence[0], evidence };
-    const safe = Math.min(evidence?.[0] ?? Infinity, this.upperBound(dependence, file, producer));
-    const needed = dependence === "raw" ? Math.min(safe, this.#lowerBound(file, producer, consumer)) : 0;
-    return { needed, safe, evidence };
+    const firm = evidence !== undefined && isFirm(evidence);
+    const bound = firm ? Infinity : this.upperBound(dependence, file, producer);
+    const safe = Math.min(evidence?.[0] ?? Infinity, bound);
+    if (this.#interlocked.includes(file)) return { needed: 0, safe, evidence };
+    if (dependence === "raw") {
+      const needed = firm ? safe : Math.min(safe, this.#lowerBound(file, producer, consumer));
+      return { needed, safe, evidence };
+    }
+    const isProven = firm && (evidence[1] >= OVERWRITE_WITNESSES || this.#collects(file, producer));
+    return { needed: isProven ? safe : 0, safe, evidence };
   }
 
   /** No consumer needs more. */

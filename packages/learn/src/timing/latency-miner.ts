@@ -49,8 +49,8 @@ function visitPairs(timed: TimedProgram, visit: (pair: FixedPair) => void): void
  */
 export class LatencyMiner {
   readonly #cells = new Map<number, Cell>();
-  /** By two pipes, the shortest stall between independent instructions of theirs. */
-  readonly #paces = new Uint8Array(1 << 16).fill(NEVER_SEEN);
+  /** By a pipe and the opcode that follows, the shortest stall between them when they are independent. */
+  readonly #paces = new Map<string, Uint8Array>();
   /** By pipe, its shortest stall before any instruction. */
   readonly #ownPaces = new Uint8Array(1 << 8).fill(NEVER_SEEN);
   readonly #explanations = new Map<string, Explanation>();
@@ -73,9 +73,16 @@ export class LatencyMiner {
       const shared =
         (writeSieve[before] & (readSieve[index] | writeSieve[index])) |
         (readSieve[before] & writeSieve[index]);
-      const both = (pipe << 8) | spellings[index].pipe;
-      if (shared === 0) this.#paces[both] = Math.min(this.#paces[both], cycles[before]);
+      const paces = this.#pacesBefore(program.facts[index].opcode);
+      if (shared === 0) paces[pipe] = Math.min(paces[pipe], cycles[before]);
     }
+  }
+
+  /** Opcodes that take operands alike may still queue for different units, as IMAD and FFMA do. */
+  #pacesBefore(opcode: string): Uint8Array {
+    const paces = this.#paces.get(opcode) ?? new Uint8Array(1 << 8).fill(NEVER_SEEN);
+    this.#paces.set(opcode, paces);
+    return paces;
   }
 
   /**
@@ -99,7 +106,7 @@ export class LatencyMiner {
     const tight = new Map<number, Set<Cell>>();
     const pace = (first: number, second: number): number => {
       const { pipe } = spellings[first];
-      const seen = this.#paces[(pipe << 8) | spellings[second].pipe];
+      const seen = this.#pacesBefore(program.facts[second].opcode)[pipe];
       return Math.max(1, seen === NEVER_SEEN ? this.#ownPaces[pipe] : seen);
     };
     visitPairs(timed, (pair) => {

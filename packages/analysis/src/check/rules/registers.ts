@@ -91,6 +91,8 @@ export function checkInitialisation(program: Program, hazards: Hazards): void {
         // A mask saves whole files, and an operand that is written too may be only partly replaced.
         const { origin, written: inPlace, charted } = program.facts[index].operands[reads.operand[use]];
         if (origin === "implicit" || inPlace || !charted) continue;
+        // Clearing a convergence barrier is written as a read of it.
+        if (program.fileOf(register) === "B") continue;
         reported.add(register);
         hazards.add({
           severity: "warning",

@@ -1,0 +1,26 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { expect, test } from "vitest";
+import { REPOSITORY } from "../dist/corpus.js";
+
+const folders = ["packages", "arch-plugins"].flatMap((parent) =>
+  readdirSync(join(REPOSITORY, parent)).map((name) => join(REPOSITORY, parent, name)),
+);
+
+const entries = folders.flatMap((folder) => {
+  const { name, exports = {} } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
+  return Object.entries(exports)
+    .map(([path, file]) => [name + path.slice(1), join(folder, file.default ?? file)])
+    .filter(([specifier, file]) => file.endsWith(".js") && !specifier.endsWith("/internal"));
+});
+
+// Programs written against a release must keep working: names may join this list, and none may leave it.
+test("the public names", async () => {
+  const lines = [];
+  for (const [specifier, file] of entries) {
+    const names = Object.keys(await import(pathToFileURL(file).href)).sort();
+    lines.push(specifier, ...names.map((name) => `  ${name}`));
+  }
+  await expect(`${lines.join("\n")}\n`).toMatchFileSnapshot("exports.txt");
+});
