@@ -66,7 +66,6 @@ export const scheduling: SchedulingModel = {
     { syntax: /^(CCTL|FENCE)\b/, leastStall: 11 },
     { syntax: /^(UTMA\w+|UBLK\w+|UTC(.MMA|BAR|CP))\b/, leastStall: 12 },
   ],
-  reuseEntries: 1,
   yieldFrom: 3,
   idle: "NOP",
   registerGranule: 8,

@@ -32,7 +32,6 @@ export const scheduling: SchedulingModel = {
     { syntax: /^(LDG?|ATOM)\b/, awaitedBy: /^CCTL\b/ },
     { syntax: /^(BAR|MEMBAR|BRA|BRX|JM[PX]|J?CAL|RET|EXIT|BRK|SYNC|CONT)\b/, leastStall: 5 },
   ],
-  reuseEntries: 2,
   yieldFrom: 5,
   idle: "NOP",
   registerGranule: 8,

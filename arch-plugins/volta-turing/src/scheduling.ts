@@ -43,7 +43,6 @@ export const scheduling: SchedulingModel = {
     { syntax: /^(DEPBAR|WARPSYNC)\b/, leastStall: 4 },
     { syntax: /^(CCTL)\b/, leastStall: 11 },
   ],
-  reuseEntries: 1,
   yieldFrom: 3,
   idle: "NOP",
   registerGranule: 8,

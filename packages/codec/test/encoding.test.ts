@@ -19,6 +19,12 @@ test.each([
     "000fd00008fe64ff000000072d11ac10",
     "[B------:R-:W-:Y:S08] ",
   ],
+  // An opcode that is legal for one random word in sixty, and only with both modifiers at once.
+  ["sm_80", "ATOMS.POPC.INC.32 RZ, [R3+URZ]", "000fe2000d00003f0000000003ff7f8c", CONTROL],
+  ["sm_100", "ATOMS.POPC.INC.32 RZ, [R3+URZ]", "000fe2000d8000ff0000000003ff7f8c", CONTROL],
+  ["sm_100", "HFMA2 R1, -RZ, RZ, 1, 2", "000fe200000001ff3c004000ff017431", CONTROL],
+  // nvdisasm prints bit 123 alike, and the compiler sets bit 124.
+  ["sm_70", "FADD R1, R2, R3.reuse", "100fe200000000000000000302017221", CONTROL],
   ["sm_90", "FFMA R0, R1.reuse, R2, R3", "040fe200000000030000000201007223", CONTROL],
   [
     "sm_86",
@@ -31,6 +37,19 @@ test.each([
   expect(codec.text(record(hex), 0, 0)).toBe(text);
   expect(assemble(codec, `${control}${text} ;`)).toMatchObject({ hex, diagnostics: [] });
 });
+
+test.each(["sm_70", "sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_103", "sm_110", "sm_120"])(
+  "on %s, IMAD by a power of two is printed as a shift, but for three",
+  async (target) => {
+    const codec = await codecFor(target);
+    const nameFor = (power) => {
+      const factor = (2 ** power).toString(16).padStart(8, "0");
+      return codec.text(record(`000fe200078e00ff${factor}02017824`), 0, 0).split(" ")[0];
+    };
+    const others = [...Array(32).keys()].filter((power) => nameFor(power) !== "IMAD.SHL.U32");
+    expect(others).toEqual([0, 16, 31]);
+  },
+);
 
 describe("bits that NVIDIA's text hides", () => {
   const LOAD = "000162000c1e190000000006080b7981";

@@ -34,8 +34,6 @@ export interface SchedulingRule {
 /** What a scheduler needs beyond the timing figures. */
 export interface SchedulingModel {
   readonly rules: readonly SchedulingRule[];
-  /** How many registers each source slot's reuse cache holds. With one, any read replaces it. */
-  readonly reuseEntries: number;
   /** From this stall on, the warp may as well yield. */
   readonly yieldFrom: number;
   /** The instruction that only passes time. */

@@ -170,7 +170,8 @@ class EncodingLearner {
     ]);
     const inBase = new Set(this.base.opcodes.flatMap(({ pattern }) => patternKeys(pattern)));
     if (scope === "all" || [...surprises.keys()].some((key) => !inBase.has(key))) {
-      const found = scan.run(known);
+      // A chip that agrees with its base in everything else has no rare opcode of its own either.
+      const found = scan.run(known, surprises.size > 0 || inBase.size === 0);
       if (scope === "all") return found;
       // New opcodes may span several keys, which only the scan can tell.
       const isNew = (pattern: string): boolean =>

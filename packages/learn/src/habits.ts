@@ -1,14 +1,12 @@
 import {
   addMask,
   bitsOf,
-  Choice,
   Encoder,
   type Form,
   formatRanges,
   InstructionSet,
   instructionText,
   maskOf,
-  overlaps,
   parseRanges,
   recordToHex,
   Scanner,
@@ -29,6 +27,8 @@ export interface Precedents {
   readonly close?: readonly Word[];
   /** Of other chips of the family. Fills in whole forms that the others lack. */
   readonly distant?: readonly Word[];
+  /** A few of each opcode with each set of reuse flags. */
+  readonly flagged?: readonly Word[];
 }
 
 /** Real words that differ only in their operands' values. */
@@ -45,8 +45,6 @@ interface Outcome extends Case {
   readonly chosen: Form | undefined;
   /** The bits that it got wrong. */
   readonly wrong: Word;
-  /** Reuse flags that the compiler set where the assembler set others, which print alike. */
-  readonly flags: Word;
 }
 
 function groupBy<T, Key>(items: readonly T[], keyOf: (item: T) => Key): Map<Key, T[]> {
@@ -64,13 +62,6 @@ const total = (cases: readonly Case[]): number => cases.reduce((sum, { count }) 
 function valueBits(form: Form): Word {
   const mask = form.fieldMask.slice();
   for (const [, field] of form.hidden) addMask(mask, field.mask);
-  return mask;
-}
-
-/** The bits that the form's text depends on, its values apart. */
-function inputBits(form: Form): Word {
-  const mask = ZEROS.slice();
-  for (const part of form.parts) if (part instanceof Choice) addMask(mask, part.mask);
   return mask;
 }
 
@@ -121,12 +112,7 @@ function assembleAll(target: Target, cases: readonly Case[]): Outcome[] {
       blend(difference(word, encoder.bits), ZEROS, valueBits(form)),
       chosen === form ? probed : ZEROS,
     );
-    const differing = blend(ZEROS, difference(word, encoder.bits), space.control.reuseMask);
-    const flags =
-      chosen === form && overlaps(differing, Int32Array.from(encoder.bits))
-        ? blend(ZEROS, word, differing)
-        : ZEROS;
-    return [{ word, count, form, modifiers, skeleton: scanner.skeletonText(), chosen, wrong, flags }];
+    return [{ word, count, form, modifiers, skeleton: scanner.skeletonText(), chosen, wrong }];
   });
 }
 
@@ -155,14 +141,11 @@ function corrected(fill: Word, cases: readonly Outcome[]): Word {
   const half = total(cases) / 2;
   return [...votes].reduce(
     (result, [bit, { count, word }]) => (count > half ? blend(result, word, maskOf([bit])) : result),
-    cases.reduce(
-      (result, { form, flags }) => blend(result, flags, blend(ZEROS, flags, inputBits(form))),
-      fill,
-    ),
+    fill,
   );
 }
 
-const fillText = (fill: Word): string => recordToHex(fill).replace(/^0+/, "");
+export const fillText = (fill: Word): string => recordToHex(fill).replace(/^0+/, "");
 
 function fillForms(outcomes: readonly Outcome[], perModifiers: boolean): Map<FormEntry, FormEntry> {
   const edits = new Map<FormEntry, FormEntry>();
@@ -200,7 +183,6 @@ function markVarying(misses: readonly (Outcome & { bits: readonly number[] })[])
 
 /** A form that the compiler never uses follows the most similar one that it does use. */
 function borrowFills(set: InstructionSet): Map<FormEntry, FormEntry> {
-  const { reuseMask } = new WordSpace(set.target).control;
   const edits = new Map<FormEntry, FormEntry>();
   for (const forms of groupBy(
     set.allOpcodes().flatMap((opcode) => opcode.forms),
@@ -215,14 +197,7 @@ function borrowFills(set: InstructionSet): Map<FormEntry, FormEntry> {
         10 * bitsOf(difference(other.fieldMask, form.fieldMask)).length +
         (other.opcode.entry.modifiers.join() === form.opcode.entry.modifiers.join() ? 0 : 300);
       const [model] = used.toSorted((a, b) => unlikeness(a) - unlikeness(b));
-      if (!model) continue;
-      // A reuse flag that this form's text does not decide would always be set.
-      const stray = blend(reuseMask, ZEROS, inputBits(form));
-      const fillFor = (modifiers: string): string => fillText(blend(model.fill(modifiers), ZEROS, stray));
-      const fills =
-        model.entry.fills &&
-        Object.fromEntries(Object.keys(model.entry.fills).map((key) => [key, fillFor(key) || "0"]));
-      edits.set(form.entry, { ...form.entry, fill: fillFor("?") || undefined, fills });
+      if (model) edits.set(form.entry, { ...form.entry, fill: model.entry.fill, fills: model.entry.fills });
     }
   }
   return edits;

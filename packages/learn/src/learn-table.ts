@@ -4,6 +4,7 @@ import { DefinitionPool } from "./definitions.ts";
 import { type EncodingOptions, learnEncodings } from "./encodings.ts";
 import { type Habits, learnHabits, type Precedents } from "./habits.ts";
 import { findHiddenOperands } from "./hidden-operands.ts";
+import { preferReuseFlags } from "./reuse-flags.ts";
 import { withForms } from "./table-edits.ts";
 
 export interface LearnOptions extends Omit<EncodingOptions, "real"> {
@@ -52,5 +53,9 @@ export function learnTable(options: LearnOptions): Habits {
     );
   }
   onProgress?.("reading the compiler's habits", 0, 1);
-  return learnHabits({ ...architecture, table: withHabitsOf(table, options.habitsFrom) }, precedents);
+  const habits = learnHabits({ ...architecture, table: withHabitsOf(table, options.habitsFrom) }, precedents);
+  return {
+    ...habits,
+    table: preferReuseFlags({ ...architecture, table: habits.table }, precedents.flagged ?? []),
+  };
 }

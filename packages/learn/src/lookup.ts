@@ -20,6 +20,8 @@ interface Row<T> {
 /** Beyond this a table is no longer worth its size. */
 const MAX_ROWS = 1 << 16;
 const MAX_CONFLICTS = 64;
+/** A longer list, such as the powers of two, is kept whole: chance would never bring back a value that was dropped too soon. */
+const MOST_THINNED = 8;
 
 export function listedValues(input: Input): bigint[] {
   return input.isBit ? [] : input.name.split("=")[1].split("|").map(BigInt);
@@ -150,7 +152,7 @@ export class Lookup<T extends Observed> {
     for (const input of this.inputs.toSorted((a, b) => b.radix - a.radix)) {
       const without = kept.filter((other) => other !== input);
       if (this.suffice(without)) kept = without;
-      else if (input.radix > 2 && this.rows.size * 2 > rowCount(this.inputs)) {
+      else if (input.radix > 2 && input.radix <= MOST_THINNED && this.rows.size * 2 > rowCount(this.inputs)) {
         let values = listedValues(input);
         for (const value of listedValues(input)) {
           const fewer = values.filter((other) => other !== value);

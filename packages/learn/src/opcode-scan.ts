@@ -8,6 +8,8 @@ import { blend, flipped, type Word, type WordSpace, ZEROS } from "./word.ts";
 const SEEDS_PER_KEY = 6;
 const FIRST_FILLS = 8;
 const FURTHER_FILLS = 40;
+/** An opcode that is printed for one word in eight escapes so many with a chance of one in 5,000. */
+const LAST_FILLS = 64;
 /** Few keys are nearly legal, and some of them are legal for only one fill in a hundred. */
 const NEAR_MISS_FILLS = 600;
 /** Half of the fills are even, which best hits a code of several bits. The others are sparse. */
@@ -38,8 +40,11 @@ export class OpcodeScan {
     this.keyField = new Field({ type: "int", bits: architecture.opcodeBits }, {});
   }
 
-  /** Opcode patterns, each with legal words. `known` are words that are likely to be legal. */
-  run(known: readonly Word[]): Map<string, Word[]> {
+  /**
+   * Opcode patterns, each with legal words. `known` are words that are likely to be legal. Unless `thorough`,
+   * only the keys beside those that are found get many tries.
+   */
+  run(known: readonly Word[], thorough: boolean): Map<string, Word[]> {
     const fatal = new Set(this.architecture.learning.fatalOpcodes.flatMap(patternKeys));
     const keys = Array.from({ length: 1 << this.keyField.bits.length }, (_, key) => key).filter(
       (key) => !fatal.has(key),
@@ -53,6 +58,8 @@ export class OpcodeScan {
     const beside = keys.filter((key) => !this.isPrinted(key) && isBeside(key));
     this.ask(this.fills(beside, FIRST_FILLS, FURTHER_FILLS));
     this.transplant(fatal);
+    const silent = thorough ? keys.filter((key) => !this.isPrinted(key)) : [];
+    this.ask(this.fills(silent, FIRST_FILLS + FURTHER_FILLS, LAST_FILLS, [1]));
     const nearlyLegal = [...this.nearMisses.keys()].filter((key) => !this.found.has(key));
     this.ask(this.fills(nearlyLegal, FIRST_FILLS + FURTHER_FILLS, NEAR_MISS_FILLS));
     while (this.mendNearMisses());
@@ -67,14 +74,14 @@ export class OpcodeScan {
     return this.found.has(key) || this.nearMisses.has(key);
   }
 
-  private fills(keys: readonly number[], first: number, count: number): Word[] {
+  private fills(keys: readonly number[], first: number, count: number, thinnings = THINNINGS): Word[] {
     const { blank, probed, control } = this.space;
     const open = blend(probed, ZEROS, control.reuseMask);
     return keys.flatMap((key) => {
       const random = new Random(`${key} ${first}`);
       const keyBits = scatter(BigInt(key), this.keyField.bits);
       return Array.from({ length: count }, (_, index) => {
-        const fill = first + index === 0 ? ZEROS : random.word(THINNINGS[index % THINNINGS.length]);
+        const fill = first + index === 0 ? ZEROS : random.word(thinnings[index % thinnings.length]);
         return blend(blend(blank, fill, open), keyBits, this.keyField.mask);
       });
     });

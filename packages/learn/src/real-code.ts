@@ -19,6 +19,9 @@ function hashRecord(records: Uint32Array, base: number, mask: Word): number {
 /** Boils any amount of compiler output down to a few words of each kind. */
 export class RealCode {
   readonly words: Word[] = [];
+  readonly flagged: Word[] = [];
+  private readonly flaggedKinds = new Map<number, number>();
+  private readonly flagBits: Word;
   private readonly space: WordSpace;
   private readonly ownBits: Word;
   /** The opcode, and the upper bits, where modifiers are and operands mostly are not. */
@@ -31,11 +34,14 @@ export class RealCode {
     this.space = new WordSpace(architecture);
     this.ownBits = this.space.probed.map((bits, at) => bits & ~this.space.control.reuseMask[at]);
     const upper = maskOf(parseRanges(`${architecture.opcodeBits},${(width * 9) / 16}-${width - 1}`));
+    const opcode = maskOf(parseRanges(architecture.opcodeBits));
+    this.flagBits = opcode.map((bits, at) => bits | this.space.control.reuseMask[at]);
     this.kindBits = this.ownBits.map((bits, at) => bits & upper[at]);
   }
 
   add(records: Uint32Array): void {
     for (let base = 0; base < records.length; base += RECORD_WORDS) {
+      this.noteFlags(records, base);
       const kind = hashRecord(records, base, this.kindBits) >>> (32 - KIND_BITS);
       if (this.kept[kind] === WORDS_PER_KIND) continue;
       const hash = hashRecord(records, base, this.ownBits) >>> (32 - SEEN_BITS);
@@ -44,5 +50,15 @@ export class RealCode {
       this.kept[kind]++;
       this.words.push(this.space.probeOf(records, base));
     }
+  }
+
+  private noteFlags(records: Uint32Array, base: number): void {
+    const word = this.space.control.layout.reuse >> 5;
+    if ((records[base + word] & this.space.control.reuseMask[word]) === 0) return;
+    const kind = hashRecord(records, base, this.flagBits) >>> 2;
+    const count = (this.flaggedKinds.get(kind) ?? 0) + 1;
+    this.flaggedKinds.set(kind, count);
+    // At each power of two, so that a common kind has more of them.
+    if ((count & (count - 1)) === 0) this.flagged.push(this.space.probeOf(records, base));
   }
 }

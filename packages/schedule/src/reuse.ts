@@ -29,7 +29,7 @@ function isWide({ kind }: Op): boolean {
  */
 export function planReuse({ blocks, machine }: Routine, mayFlag: (op: Op) => boolean): Set<Use> {
   const hits = new Set<Use>();
-  const entries = machine.model.reuseEntries;
+  const entries = machine.verifier.banks.reuseEntries;
   for (const { ops } of blocks) {
     let slots: Reading[][] = [];
     for (const op of ops) {

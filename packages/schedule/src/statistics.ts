@@ -35,7 +35,7 @@ export function stallCyclesIn(program: CodeProgram, start: number, end: number):
 
 export function statisticsOf(machine: Machine, program: CodeProgram): Statistics {
   const { reads, writes, graph } = program;
-  const { codec, model, verifier } = machine;
+  const { codec, verifier } = machine;
   const conflicts: BankConflict[] = [];
   const reuse = { hits: 0, reads: 0 };
   let [instructions, stallCycles, highest] = [0, 0, 0];
@@ -55,9 +55,9 @@ export function statisticsOf(machine: Machine, program: CodeProgram): Statistics
         if (cached[slot]?.includes(register)) reuse.hits++;
         else if (facts.operands[reads.operand[at]].width === 1) fetched.add(register);
         const others =
-          model.reuseEntries === 1 ? [] : (cached[slot] ?? []).filter((other) => other !== register);
+          verifier.banks.reuseEntries === 1 ? [] : (cached[slot] ?? []).filter((other) => other !== register);
         cached[slot] =
-          (program.reuse[index] >> slot) & 1 ? [...others, register].slice(-model.reuseEntries) : others;
+          (program.reuse[index] >> slot) & 1 ? [...others, register].slice(-verifier.banks.reuseEntries) : others;
       }
       const count = conflictsAmong([...fetched], verifier.banks);
       if (count > 0) conflicts.push({ index, registers: [...fetched], count });

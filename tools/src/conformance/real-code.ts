@@ -21,6 +21,8 @@ const COLUMNS = [
 type RoundTripBoard = Pick<Scoreboard<(typeof ROUND_TRIP_COLUMNS)[number]>, "row" | "example">;
 type Board = Scoreboard<(typeof COLUMNS)[number]>;
 
+type Row = Record<(typeof COLUMNS)[number], number>;
+
 const REQUIRED_SHARE = 0.999;
 
 export function withoutComments(text: string): string {
@@ -113,6 +115,7 @@ async function judgeSamples(
   run: Run,
   title: string,
   samples: readonly Sample[],
+  agrees: (row: Row) => boolean,
   enough = Infinity,
 ): Promise<boolean> {
   const board: Board = new Scoreboard(title, COLUMNS, run.examples);
@@ -135,18 +138,28 @@ async function judgeSamples(
     }
   }
   status("");
-  return board.print(
-    (row) =>
-      row.identical === row.cubins &&
-      row[".inst"] + row.wrong === 0 &&
-      Math.min(row["dump same"], row["asm right"]) >= REQUIRED_SHARE * row.instructions,
-  );
+  return board.print((row) => row.identical === row.cubins && row[".inst"] + row.wrong === 0 && agrees(row));
 }
 
-export const nvjpeg: Suite = (run) => judgeSamples(run, "nvJPEG", librarySamples(run, NVJPEG));
+function nearlyAllComeBack(row: Row): boolean {
+  return Math.min(row["dump same"], row["asm right"]) >= REQUIRED_SHARE * row.instructions;
+}
+
+/** Every one prints alike and is taken back. It may differ only in bits that NVIDIA's text does not show. */
+function allAgree(row: Row): boolean {
+  return row["dump same"] === row.instructions && row.refused === 0;
+}
+
+export const nvjpeg: Suite = (run) =>
+  judgeSamples(run, "nvJPEG", librarySamples(run, NVJPEG), nearlyAllComeBack);
 
 export const kernels: Suite = (run) =>
-  judgeSamples(run, "examples/kernels: plain, -rdc=true, -lineinfo and -G", kernelSamples(run));
+  judgeSamples(
+    run,
+    "examples/kernels: plain, -rdc=true, -lineinfo and -G",
+    kernelSamples(run),
+    nearlyAllComeBack,
+  );
 
 /** Whole cubins in a seeded order, from the toolkits in turn, until each target has enough instructions. */
 export const npp: Suite = (run) => {
@@ -160,7 +173,7 @@ export const npp: Suite = (run) => {
     })
     .sort((a, b) => a.sample.target.localeCompare(b.sample.target) || a.turn - b.turn)
     .map(({ sample }) => sample);
-  return judgeSamples(run, `NPP, sampled with seed ${run.seed}`, samples, run.nppInstructions);
+  return judgeSamples(run, `NPP, sampled with seed ${run.seed}`, samples, allAgree, run.nppInstructions);
 };
 
 export const nppRoundTrips: Suite = async (run) => {

@@ -31,7 +31,7 @@ function learningCubins(corpus: string): { target: string; path: string }[] {
 
 /** Boils the learning corpus down to a file of words for each target, once. */
 export function distilCorpus(corpus: string): string {
-  return cachedFolder(join(corpus, "words"), (folder) => {
+  return cachedFolder(join(corpus, "words-2"), (folder) => {
     const cubins = learningCubins(corpus);
     for (const { architecture } of JOBS) {
       const own = cubins.filter(({ target }) => target === architecture.name);
@@ -42,10 +42,10 @@ export function distilCorpus(corpus: string): string {
       for (const { path } of own) {
         for (const { code } of codeSections(readCubin(readFileSync(path)))) real.add(frame.unpack(code));
       }
-      writeFileSync(
-        join(folder, architecture.name),
-        Buffer.concat(real.words.map((word) => new Uint8Array(word.buffer))),
-      );
+      const bytesOf = (words: readonly Word[]): Buffer =>
+        Buffer.concat(words.map((word) => new Uint8Array(word.buffer)));
+      writeFileSync(join(folder, architecture.name), bytesOf(real.words));
+      writeFileSync(join(folder, `${architecture.name}.flagged`), bytesOf(real.flagged));
     }
   });
 }
@@ -68,6 +68,9 @@ export function precedentsFor(corpus: string, { architecture, plugin }: Job): Pr
   const isClose = (target: string): boolean => generation(target) === generation(architecture.name);
   return {
     own: wordsOf(folder, architecture.name),
+    flagged: [architecture.name, ...others.filter(isClose)].flatMap((target) =>
+      wordsOf(folder, `${target}.flagged`),
+    ),
     close: others.filter(isClose).flatMap((target) => wordsOf(folder, target)),
     distant: others.filter((target) => !isClose(target)).flatMap((target) => wordsOf(folder, target)),
   };

@@ -101,7 +101,7 @@ export async function learn(paths: string[], options: LearnOptions, context: Con
   const { table } = learnTable({
     architecture,
     oracle,
-    precedents: { own: real.words },
+    precedents: { own: real.words, flagged: real.flagged },
     scope: extending ? "real" : "all",
     base: extending ? installed : undefined,
     habitsFrom: installed,
