@@ -33,8 +33,8 @@ const model: FlowModel = {
   implicit: [
     { syntax: /R\.CC\b|^R2P CC\b/, file: "CC", access: "write" },
     { syntax: /^(?!R2P).* CC\b/, file: "CC", access: "read" },
-    // On the video instructions `.X` selects a byte, and IMNMX's `.XLO` starts a chain.
-    { syntax: /^(?!V)\S+\.X(HI|MED)?[. ]/, file: "CC", access: "read" },
+    // On the video instructions `.X` selects a byte. IMNMX starts its chain at the high word.
+    { syntax: /^(?!V|IMNMX\S*\.XHI)\S+\.X(HI|MED|LO)?[. ]/, file: "CC", access: "read" },
     { syntax: /^P2R\S* R, PR\b/, file: "P", access: "read", masked: true },
     { syntax: /^R2P PR\b/, file: "P", access: "write", masked: true },
   ],

@@ -147,6 +147,11 @@ describe("Maxwell", () => {
     ]);
   });
 
+  test("a wide minimum passes its flags from the high word to the low", async () => {
+    const text = "{2} IMNMX.XHI R0.CC, R1, R2, PT; {1} IMNMX.U32.XLO R3, R4, R5, PT";
+    expect(await errorsOf("sm_52", text)).toEqual(["stall-raw 1"]);
+  });
+
   test("the carry flag is a register", async () => {
     expect(await errorsOf("sm_52", "{2} IADD R0.CC, R1, R2; {1} IADD.X R3, R4, R5")).toEqual(["stall-raw 1"]);
   });

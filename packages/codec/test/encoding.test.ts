@@ -51,6 +51,19 @@ test.each(["sm_70", "sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "sm_1
   },
 );
 
+test.each([
+  "HSET2.LE.AND R1, R2, R3.reuse, PT",
+  "HSETP2.GEU.AND P0, PT, R2, R3.reuse, PT",
+  "DADD R0, R2, R4.reuse",
+  "DSETP.LT.AND P0, PT, R2, R4.reuse, PT",
+  "FMUL R1, R2, R3.reuse",
+  "FFMA R1, R2, 0.5, R3.reuse",
+])("sm_70, where two reuse flags print alike, sets the one that sm_75 demands in %s", async (text) => {
+  const [volta, turing] = await Promise.all(["sm_70", "sm_75"].map(codecFor));
+  const flagsOn = (codec) => assemble(codec, `${CONTROL}${text} ;`).hex.slice(0, 2);
+  expect(flagsOn(volta)).toBe(flagsOn(turing));
+});
+
 describe("bits that NVIDIA's text hides", () => {
   const LOAD = "000162000c1e190000000006080b7981";
   const line = "[B------:R0:W5:-:S01]  LDG.E R11, [R8.64]";

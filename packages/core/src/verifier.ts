@@ -56,7 +56,7 @@ export interface Order {
   readonly later?: readonly string[];
 }
 
-/** The fewest cycles that the compiler left, the kernels in which it stalled for just that, and the cases seen. */
+/** The fewest cycles that the compiler left, the different places where it stalled for just that, and the cases seen. */
 export type Figure = readonly [cycles: number, witnesses: number, cases: number];
 
 /** What was mined from compiler output, with the evidence for each entry. */

@@ -4,13 +4,16 @@ import { DefinitionPool } from "./definitions.ts";
 import { type EncodingOptions, learnEncodings } from "./encodings.ts";
 import { type Habits, learnHabits, type Precedents } from "./habits.ts";
 import { findHiddenOperands } from "./hidden-operands.ts";
-import { preferReuseFlags } from "./reuse-flags.ts";
+import type { Oracle } from "./oracle.ts";
+import { flagsAcceptedBy, preferReuseFlags } from "./reuse-flags.ts";
 import { withForms } from "./table-edits.ts";
 
 export interface LearnOptions extends Omit<EncodingOptions, "real"> {
   readonly precedents: Precedents;
   /** A table whose knowledge of the compiler's habits carries over to forms that come out the same. */
   readonly habitsFrom?: EncodingTable;
+  /** Asks about a later chip, on which nvdisasm accepts only the right reuse flag for an operand. */
+  readonly askStricter?: Oracle["ask"];
 }
 
 function withHabitsOf(table: EncodingTable, earlier: EncodingTable | undefined): EncodingTable {
@@ -54,8 +57,7 @@ export function learnTable(options: LearnOptions): Habits {
   }
   onProgress?.("reading the compiler's habits", 0, 1);
   const habits = learnHabits({ ...architecture, table: withHabitsOf(table, options.habitsFrom) }, precedents);
-  return {
-    ...habits,
-    table: preferReuseFlags({ ...architecture, table: habits.table }, precedents.flagged ?? []),
-  };
+  const target = { ...architecture, table: habits.table };
+  const accepted = options.askStricter ? flagsAcceptedBy(options.askStricter, target) : [];
+  return { ...habits, table: preferReuseFlags(target, [...(precedents.flagged ?? []), ...accepted]) };
 }

@@ -1,7 +1,9 @@
 import { bitAt, bitsOf, Choice, Field, type Form, InstructionSet, maskOf } from "@warpsmith/codec/internal";
 import type { EncodingTable, FormEntry, Target } from "@warpsmith/core";
 import { fillText } from "./habits.ts";
+import { isLegal, type Oracle } from "./oracle.ts";
 import { withForms } from "./table-edits.ts";
+import { wordOfForm } from "./table-probes.ts";
 import { blend, type Word, WordSpace, ZEROS } from "./word.ts";
 
 /** An operand that any of several flags marks `.reuse`, with the ways to tell it from others, the closest first. */
@@ -18,6 +20,22 @@ function ambiguitiesOf(form: Form, reuseMask: Word): Ambiguity[] {
     const names = [form.opcode.entry.pattern, form.mnemonic, ""].map((scope) => `${scope} ${field}`);
     return flags.length > 1 ? [{ flags, names }] : [];
   });
+}
+
+/** Words with one of their ambiguous flags each, of those that a chip which tells the flags apart accepts. */
+export function flagsAcceptedBy(stricter: Oracle["ask"], target: Target): Word[] {
+  const space = new WordSpace(target);
+  const { reuseMask } = space.control;
+  const words = new InstructionSet(target).allOpcodes().flatMap(({ forms }) =>
+    forms.flatMap((form) =>
+      ambiguitiesOf(form, reuseMask)
+        .flatMap(({ flags }) => flags)
+        .flatMap((flag) => wordOfForm(form, space, maskOf([flag]), reuseMask) ?? []),
+    ),
+  );
+  return stricter(words).flatMap((answer, at) =>
+    isLegal(answer) && answer.text.includes(".reuse") ? [words[at]] : [],
+  );
 }
 
 /**

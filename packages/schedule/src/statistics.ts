@@ -57,7 +57,9 @@ export function statisticsOf(machine: Machine, program: CodeProgram): Statistics
         const others =
           verifier.banks.reuseEntries === 1 ? [] : (cached[slot] ?? []).filter((other) => other !== register);
         cached[slot] =
-          (program.reuse[index] >> slot) & 1 ? [...others, register].slice(-verifier.banks.reuseEntries) : others;
+          (program.reuse[index] >> slot) & 1
+            ? [...others, register].slice(-verifier.banks.reuseEntries)
+            : others;
       }
       const count = conflictsAmong([...fetched], verifier.banks);
       if (count > 0) conflicts.push({ index, registers: [...fetched], count });

@@ -42,6 +42,7 @@ await runTool(async () => {
     scope: "all",
     base: parent?.table,
     habitsFrom: parent?.table,
+    askStricter: /^sm_7[02]$/.test(target) ? oracleFor(jobFor("sm_75").architecture).ask : undefined,
     askBase: parent && ((words) => oracleFor(parent).ask(words)),
   });
   const stored = storedTable(table, parent?.table);

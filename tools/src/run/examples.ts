@@ -10,8 +10,8 @@ import { REPOSITORY, SetupError } from "../corpus.ts";
 import { chipOf } from "./harness.ts";
 
 const SGEMM = join(REPOSITORY, "examples", "sgemm");
-/** Each block of the example has 256 threads, and computes a square of the product. */
-const TILE = 128;
+/** Each block of the example computes a square of the product, and each thread eight by eight of it. */
+const TILE = 64;
 const WANTED_MILLIONS = 50;
 
 const value = (array: Int32Array | Float32Array): Argument => ({
@@ -58,7 +58,7 @@ async function sgemmJob(target: string, m: number, n: number, k: number): Promis
       cubin: readCubin(built.bytes),
       kernel: "sgemm",
       grid: [n / TILE, m / TILE, 1],
-      block: [256, 1, 1],
+      block: [(TILE / 8) ** 2, 1, 1],
       arguments: [...sizes, value(Float32Array.of(alpha)), ...[a, b, c].map(buffer)],
     },
     results: c.length,

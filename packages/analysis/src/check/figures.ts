@@ -10,10 +10,13 @@ export interface Latency {
   readonly evidence: Figure | undefined;
 }
 
-/** The compiler must have stalled in this many kernels for a figure before going under it is an error. */
+/** The compiler must have stalled for a figure in this many different places before it is believed. */
 const FIRM_WITNESSES = 3;
-/** Waiting for a busy pipe looks like waiting to overwrite a register, so those figures need many more. */
-const OVERWRITE_WITNESSES = 100;
+/**
+ * And in this many before going under it is an error, since waiting for a busy pipe can look the same. Matrix
+ * instructions are rare, and their latencies too long to mistake.
+ */
+const PROVING_WITNESSES: Readonly<Record<Dependence, number>> = { raw: 20, waw: 100, war: 100 };
 /** Added to the longest known figure of a producer, for a consumer that was never seen with it. */
 const MARGIN = 2;
 
@@ -58,12 +61,10 @@ export class Figures {
     const bound = firm ? Infinity : this.upperBound(dependence, file, producer);
     const safe = Math.min(evidence?.[0] ?? Infinity, bound);
     if (this.#interlocked.includes(file)) return { needed: 0, safe, evidence };
-    if (dependence === "raw") {
-      const needed = firm ? safe : Math.min(safe, this.#lowerBound(file, producer, consumer));
-      return { needed, safe, evidence };
-    }
-    const isProven = firm && (evidence[1] >= OVERWRITE_WITNESSES || this.#collects(file, producer));
-    return { needed: isProven ? safe : 0, safe, evidence };
+    if (firm && (evidence[1] >= PROVING_WITNESSES[dependence] || this.#collects(file, producer)))
+      return { needed: safe, safe, evidence };
+    const needed = dependence === "raw" ? Math.min(safe, this.#lowerBound(file, producer, consumer)) : 0;
+    return { needed, safe, evidence };
   }
 
   /** No consumer needs more. */

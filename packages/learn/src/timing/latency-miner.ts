@@ -24,12 +24,13 @@ interface Cell {
 /** Places where the compiler stalled, and where just these cells were at their fewest cycles. */
 interface Explanation {
   readonly cells: readonly Cell[];
-  kernels: number;
-  lastKernel: number;
+  /** A routine that every kernel has a copy of is one witness, so places count by the code that leads to them. */
+  readonly contexts: Set<string>;
 }
 
 const NEVER_SEEN = 255;
 const OUTLIER_RATIO = 1000;
+const CONTEXT_LENGTH = 5;
 /** One stall reaches this far, and so does every latency but those of the pipes that collect their sources. */
 const USUAL_HORIZON = 16;
 
@@ -49,12 +50,12 @@ function visitPairs(timed: TimedProgram, visit: (pair: FixedPair) => void): void
  */
 export class LatencyMiner {
   readonly #cells = new Map<number, Cell>();
-  /** By a pipe and the opcode that follows, the shortest stall between them when they are independent. */
-  readonly #paces = new Map<string, Uint8Array>();
+  /** By two units, the shortest stall between independent instructions of theirs. */
+  readonly #paces = new Map<number, number>();
+  readonly #units = new Map<string, number>();
   /** By pipe, its shortest stall before any instruction. */
   readonly #ownPaces = new Uint8Array(1 << 8).fill(NEVER_SEEN);
   readonly #explanations = new Map<string, Explanation>();
-  #kernel = 0;
 
   findFewest(timed: TimedProgram, place: (pair: FixedPair) => string): void {
     const { program, spellings, cycles, readSieve, writeSieve } = timed;
@@ -66,6 +67,7 @@ export class LatencyMiner {
       if (pair.dependence === RAW) cell.example = place(pair);
     });
 
+    const units = this.#unitsOf(timed);
     for (let index = 1; index < program.count; index++) {
       const before = index - 1;
       const { pipe } = spellings[before];
@@ -73,16 +75,21 @@ export class LatencyMiner {
       const shared =
         (writeSieve[before] & (readSieve[index] | writeSieve[index])) |
         (readSieve[before] & writeSieve[index]);
-      const paces = this.#pacesBefore(program.facts[index].opcode);
-      if (shared === 0) paces[pipe] = Math.min(paces[pipe], cycles[before]);
+      const both = (units[before] << 16) | units[index];
+      if (shared === 0) this.#paces.set(both, Math.min(this.#paces.get(both) ?? NEVER_SEEN, cycles[before]));
     }
   }
 
-  /** Opcodes that take operands alike may still queue for different units, as IMAD and FFMA do. */
-  #pacesBefore(opcode: string): Uint8Array {
-    const paces = this.#paces.get(opcode) ?? new Uint8Array(1 << 8).fill(NEVER_SEEN);
-    this.#paces.set(opcode, paces);
-    return paces;
+  /** Opcodes of one pipe may still queue for different units, as IMAD and FFMA do. */
+  #unitsOf({ program, spellings }: TimedProgram): number[] {
+    const byId: number[] = [];
+    return program.facts.map(({ id, opcode }, index) => {
+      if (byId[id] !== undefined) return byId[id];
+      const name = `${spellings[index].timing?.pipe.name} ${opcode}`;
+      byId[id] = this.#units.get(name) ?? this.#units.size;
+      this.#units.set(name, byId[id]);
+      return byId[id];
+    });
   }
 
   /**
@@ -104,11 +111,12 @@ export class LatencyMiner {
     const { program, spellings, cycles } = timed;
     const { blockOf } = program.graph;
     const tight = new Map<number, Set<Cell>>();
-    const pace = (first: number, second: number): number => {
-      const { pipe } = spellings[first];
-      const seen = this.#pacesBefore(program.facts[second].opcode)[pipe];
-      return Math.max(1, seen === NEVER_SEEN ? this.#ownPaces[pipe] : seen);
-    };
+    const units = this.#unitsOf(timed);
+    const pace = (first: number, second: number): number =>
+      Math.max(
+        1,
+        this.#paces.get((units[first] << 16) | units[second]) ?? this.#ownPaces[spellings[first].pipe],
+      );
     visitPairs(timed, (pair) => {
       const { producer, consumer } = pair;
       const cell = this.#cellOf(pair, timed);
@@ -120,13 +128,11 @@ export class LatencyMiner {
         tight.set(consumer, (tight.get(consumer) ?? new Set()).add(cell));
     });
 
-    this.#kernel++;
-    for (const found of tight.values()) {
+    for (const [consumer, found] of tight) {
       const cells = [...found].sort((a, b) => a.dependence - b.dependence || (a.name < b.name ? -1 : 1));
       const key = cells.map(({ name }) => name).join();
-      const explanation = this.#explanations.get(key) ?? { cells, kernels: 0, lastKernel: 0 };
-      if (explanation.lastKernel !== this.#kernel) explanation.kernels++;
-      explanation.lastKernel = this.#kernel;
+      const explanation = this.#explanations.get(key) ?? { cells, contexts: new Set() };
+      explanation.contexts.add(units.slice(Math.max(0, consumer - CONTEXT_LENGTH), consumer + 1).join());
       this.#explanations.set(key, explanation);
     }
   }
@@ -134,12 +140,12 @@ export class LatencyMiner {
   figures(): [string, Figure][] {
     const witnesses = new Map<Cell, number>();
     const simplestFirst = [...this.#explanations.values()].sort((a, b) => a.cells.length - b.cells.length);
-    for (const { cells, kernels } of simplestFirst) {
+    for (const { cells, contexts } of simplestFirst) {
       // Cells that only occur together, like the halves of an address, are credited through the first.
       const explained = cells.length > 1 && cells.some((cell) => witnesses.has(cell));
       const [first] = cells;
       if (explained || (first.dependence !== RAW && first.cycles <= first.pace)) continue;
-      witnesses.set(first, kernels);
+      witnesses.set(first, contexts.size);
     }
     return Array.from(this.#cells.values(), (cell) => [
       cell.name,
