@@ -88,7 +88,8 @@ function bench(toolkit: Toolkit, target: string, runs: number, scratch: string):
   const npp = toolkit.libraries(/^npp/).flatMap(({ name }) => toolkit.cubins(name));
   const cubins = npp.filter((cubin) => cubin.target === target).map(({ path }) => path);
   if (cubins.length === 0) throw new SetupError(`NPP ${toolkit.version} has no code for ${target}.`);
-  const large = nearest(cubins, (path) => instructionsIn(path, target), LARGE_INSTRUCTIONS);
+  const larger = toolkit.cubins("cublasLt").flatMap((cubin) => (cubin.target === target ? cubin.path : []));
+  const large = nearest([...cubins, ...larger], (path) => instructionsIn(path, target), LARGE_INSTRUCTIONS);
   const kernels = [
     "saxpy",
     "double_math",

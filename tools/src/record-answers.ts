@@ -15,9 +15,12 @@ const SEED = 77;
 const WORDS_PER_OPCODE = 2;
 
 await runTool(() => {
-  const { values } = parseArgs({ options: { corpus: { type: "string" } } });
+  const { values, positionals } = parseArgs({
+    allowPositionals: true,
+    options: { corpus: { type: "string" } },
+  });
   const scratch = mkdtempSync(join(tmpdir(), "warpsmith-"));
-  for (const target of TARGETS) {
+  for (const target of positionals.length > 0 ? positionals : TARGETS) {
     const toolkit = new Toolkit(corpusFolder(values.corpus), toolkitVersionFor(target)).install([]);
     const oracle = new WordOracle(toolkit, target, scratch);
     const { layout } = oracle;

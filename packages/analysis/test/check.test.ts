@@ -96,7 +96,7 @@ describe.each([
       "{2 W0} LDS R0, [R1]; {5} @P0 BRA >join; {1 B0} NOP; join: {1} FADD R2, R0, R0",
       ["wait-raw 3"],
     ],
-    ["a back edge", "top: {1} FADD R2, R0, R0; {2 W0} LDS R0, [R1]; {5} @P0 BRA >top", ["wait-raw 0"]],
+    ["a back edge", "top: {2} FADD R2, R0, R0; {2 W0} LDS R0, [R1]; {5} @P0 BRA >top", ["wait-raw 0"]],
     ["a write scoreboard on a store", "{2 W0} STS [R1], R0", ["control-code 0"]],
   ])("%s", async (_, text, errors) => {
     expect(await errorsOf(target, text)).toEqual(errors);

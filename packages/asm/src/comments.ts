@@ -73,9 +73,9 @@ export function cubinComments(
     const names = new Map<number, string | undefined>();
     return (index) => {
       const offset = codec.constantOffset(records, index, 0);
-      if (offset >= 0 && !names.has(offset))
-        names.set(offset, launchConstants[offset] ?? constantName(kernel, offset));
-      const name = offset < 0 ? undefined : names.get(offset);
+      if (offset < 0) return rows?.get(index);
+      if (!names.has(offset)) names.set(offset, launchConstants[offset] ?? constantName(kernel, offset));
+      const name = names.get(offset);
       const line = rows?.get(index);
       return name && line ? `${name}; ${line}` : (name ?? line);
     };

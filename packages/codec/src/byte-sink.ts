@@ -1,27 +1,27 @@
-/** ASCII text, four characters to an element, after an element that holds its length. */
+/** ASCII text, eight characters to an element, after an element that holds its length. No such double is a NaN. */
 export type PackedText = readonly number[];
 
+const packing = new DataView(new ArrayBuffer(8));
+
 export function packText(text: string): PackedText {
-  const packed = [text.length];
-  for (let at = 0; at < text.length; at += 4) {
+  // Made with a fraction, so that the engine stores all such arrays alike.
+  const packed = [0.5];
+  packed[0] = text.length;
+  for (let at = 0; at < text.length; at += 8) {
     // Past the end, charCodeAt gives NaN, which counts as 0.
-    packed.push(
-      text.charCodeAt(at) |
-        (text.charCodeAt(at + 1) << 8) |
-        (text.charCodeAt(at + 2) << 16) |
-        (text.charCodeAt(at + 3) << 24),
-    );
+    for (let byte = 0; byte < 8; byte++) packing.setUint8(byte, text.charCodeAt(at + byte));
+    packed.push(packing.getFloat64(0, true));
   }
   return packed;
 }
 
 const HEX_DIGITS = Uint8Array.from("0123456789abcdef", (digit) => digit.charCodeAt(0));
 const HEX_PAIRS = Uint16Array.from({ length: 256 }, (_, n) => HEX_DIGITS[n >> 4] | (HEX_DIGITS[n & 15] << 8));
-const FOUR_SPACES = 0x20202020;
+const EIGHT_SPACES = packText(" ".repeat(8))[1];
 
 /**
  * A growing buffer of text, written several bytes at a time. Only `reserve` and `text` make room,
- * so that the other writers need no check; they may overshoot by three bytes.
+ * so that the other writers need no check; they may overshoot by seven bytes.
  */
 export class ByteSink {
   bytes: Uint8Array;
@@ -34,8 +34,8 @@ export class ByteSink {
   }
 
   reserve(count: number): void {
-    if (this.length + count + 4 <= this.bytes.length) return;
-    const bytes = new Uint8Array(2 * (this.length + count + 4));
+    if (this.length + count + 8 <= this.bytes.length) return;
+    const bytes = new Uint8Array(2 * (this.length + count + 8));
     bytes.set(this.bytes);
     this.bytes = bytes;
     this.view = new DataView(bytes.buffer);
@@ -47,15 +47,15 @@ export class ByteSink {
 
   packed(text: PackedText): void {
     const view = this.view;
-    for (let from = 1, to = this.length; from < text.length; from++, to += 4)
-      view.setInt32(to, text[from], true);
-    this.length += text[0];
+    for (let from = 1, to = this.length; from < text.length; from++, to += 8)
+      view.setFloat64(to, text[from], true);
+    this.length += text[0] | 0;
   }
 
   copy(source: DataView, start: number, end: number): void {
     const view = this.view;
-    for (let from = start, to = this.length; from < end; from += 4, to += 4) {
-      view.setInt32(to, source.getInt32(from, true), true);
+    for (let from = start, to = this.length; from < end; from += 8, to += 8) {
+      view.setFloat64(to, source.getFloat64(from, true), true);
     }
     this.length += end - start;
   }
@@ -63,7 +63,7 @@ export class ByteSink {
   spaces(count: number): void {
     if (count <= 0) return;
     const end = this.length + count;
-    for (let to = this.length; to < end; to += 4) this.view.setInt32(to, FOUR_SPACES);
+    for (let to = this.length; to < end; to += 8) this.view.setFloat64(to, EIGHT_SPACES, true);
     this.length = end;
   }
 

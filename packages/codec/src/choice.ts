@@ -12,12 +12,15 @@ export class Input {
   readonly patterns: Int32Array;
   readonly radix: number;
   readonly isBit: boolean;
+  /** The word of a record that holds all its bits, or -1. */
+  private readonly onlyWord: number;
 
   constructor(name: string) {
     const [bits, listed] = name.split("=");
     this.name = name;
     this.bits = parseRanges(bits);
     this.mask = maskOf(this.bits);
+    this.onlyWord = this.bits.every((bit) => bit >> 5 === this.bits[0] >> 5) ? this.bits[0] >> 5 : -1;
     this.isBit = listed === undefined;
     const values = this.isBit ? ["1"] : listed.split("|");
     this.radix = values.length + 1;
@@ -29,7 +32,14 @@ export class Input {
 
   /** `within` narrows the comparison to some of the input's bits. */
   digit(words: Words, base: number, within: Int32Array = this.mask): number {
-    const patterns = this.patterns;
+    const { patterns, onlyWord } = this;
+    if (onlyWord >= 0) {
+      const bits = words[base + onlyWord];
+      const mask = within[onlyWord];
+      for (let at = onlyWord, digit = 1; at < patterns.length; at += RECORD_WORDS, digit++)
+        if (((bits ^ patterns[at]) & mask) === 0) return digit;
+      return 0;
+    }
     const w0 = words[base];
     const w1 = words[base + 1];
     const w2 = words[base + 2];

@@ -36,6 +36,10 @@ const [SPACE, SEMICOLON, NEWLINE, OPEN_BRACE] = Array.from(" ;\n{", (character) 
 // One pair of buffers serves every call: a library has thousands of small kernels.
 let spareSinks: [lines: ByteSink, out: ByteSink] | undefined;
 
+/** The names of parameters come again and again. */
+const packedComments = new Map<string, PackedText>();
+const MOST_COMMENTS = 4096;
+
 const packedControls = new Map<number, PackedText>();
 
 function packedControl(control: number): PackedText {
@@ -179,8 +183,16 @@ class SectionListing {
 }
 
 function writeComment(out: ByteSink, comment: string | undefined): void {
-  if (comment) out.text(`  // ${comment.replace(/\p{Cc}/gu, " ")}`);
-  out.reserve(2 * MAX_TEXT);
+  if (!comment) return;
+  const known = packedComments.get(comment);
+  if (known) out.packed(known);
+  else {
+    const text = `  // ${comment.replace(/\p{Cc}/gu, " ")}`;
+    if (packedComments.size < MOST_COMMENTS && /^[ -~]{0,80}$/.test(text))
+      packedComments.set(comment, packText(text));
+    out.text(text);
+    out.reserve(2 * MAX_TEXT);
+  }
 }
 
 /** The instruction lines of one code section, in chunks of bytes. Each is valid until the next. */

@@ -42,7 +42,7 @@ export class Variant {
     this.access = form.access.map((access) => parseAccess(chosen(access)));
     this.implicit = chosen(form.implicit);
     this.packedGuard = packText(guard && `${guard} `);
-    this.guardOverhang = guard.includes("U") ? 0 : this.packedGuard[0];
+    this.guardOverhang = guard.includes("U") ? 0 : this.packedGuard[0] | 0;
     this.packedPieces = pieces.map(packText);
     this.marked = pieces[pieces.length - 1].includes("?");
   }

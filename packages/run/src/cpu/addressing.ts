@@ -81,6 +81,31 @@ export class Address {
     }
   }
 
+  /** The usual case, quickly: every lane has its bytes in one buffer or in shared memory. Sets only `offsets`. */
+  locateWarp({ block }: Warp, { bytes, verb }: Access): DataView | undefined {
+    const high = highs[0];
+    const isGlobal = this.#space === "global" || this.#space === "generic";
+    const region = isGlobal
+      ? block.machine.memory.at(high)
+      : this.#space === "shared"
+        ? block.shared
+        : undefined;
+    if (!region || (verb !== "read" && !region.writable)) return undefined;
+    const last = Math.min(region.size - bytes, 0x7fffffff) | 0;
+    // The sign bit gathers offsets out of range, and the low bits of the others those out of line.
+    let range = 0;
+    let bits = 0;
+    let others = 0;
+    for (let lane = 0; lane < LANES; lane++) {
+      const offset = lows[lane];
+      range |= offset | (last - offset);
+      bits |= offset;
+      others |= highs[lane] ^ high;
+      offsets[lane] = offset;
+    }
+    return range < 0 || (bits & (bytes - 1)) !== 0 || others !== 0 ? undefined : region.view;
+  }
+
   /** Finds each lane's bytes from `lows` and `highs`. Throws a Fault for the first lane that may not have them. */
   locate(warp: Warp, lanes: number, access: Access): void {
     const { bytes, alignment = bytes } = access;

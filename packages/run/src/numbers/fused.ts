@@ -2,13 +2,14 @@ import { doubleOf, type Rounding, sumError, sumToOdd, truncates, wordOf } from "
 
 /** `a * b + c` for floats, rounded once, to nearest. */
 export function fusedF32(a: number, b: number, c: number): number {
-  const sum = a * b + c;
+  const product = a * b;
+  const sum = product + c;
   const rounded = Math.fround(sum);
-  // The product is exact, so rounding twice errs only where the sum lands midway between two floats.
+  // The product is exact, so rounding twice errs only where an inexact sum lands midway between two floats.
+  // One comparison tests both, since either alone is a branch that data with few bits makes unpredictable.
   const mirrored = sum + (sum - rounded);
-  return mirrored !== rounded && Math.fround(mirrored) === mirrored
-    ? Math.fround(sumToOdd(a * b, c))
-    : rounded;
+  if (Math.abs(Math.fround(mirrored) - mirrored) >= Math.abs(sumError(product, c, sum))) return rounded;
+  return Number.isFinite(sum) ? Math.fround(sumToOdd(product, c)) : rounded;
 }
 
 /** A finite double as `units * 2 ** exponent`. */

@@ -32,9 +32,15 @@ function load(site: Site, space: Space, size: string, d: Port, from: Port): void
     const { words } = warp;
     const reading = lanes & wanted(warp);
     address.compute(warp);
-    address.locate(warp, reading, access);
+    const view = bytes >= 4 && (laneMask & reading) === -1 ? address.locateWarp(warp, access) : undefined;
+    if (!view) address.locate(warp, reading, access);
     for (let word = 0; word < places.length; word++) {
       const { at } = places[word];
+      if (view) {
+        for (let lane = 0; lane < LANES; lane++)
+          words[at + lane] = view.getInt32(offsets[lane] + 4 * word, true);
+        continue;
+      }
       for (let lane = 0; lane < LANES; lane++) {
         if ((reading >> lane) & 1) words[at + (lane & laneMask)] = readWord(lane, word, bytes, signed);
         else if ((lanes >> lane) & 1) words[at + (lane & laneMask)] = 0;
@@ -79,9 +85,15 @@ const storeTo =
     site.step((warp, lanes) => {
       const { words } = warp;
       address.compute(warp);
-      address.locate(warp, lanes, access);
+      const common = bits >= 32 && lanes === -1 ? address.locateWarp(warp, access) : undefined;
+      if (!common) address.locate(warp, lanes, access);
       for (let word = 0; word < rows.length; word++) {
         const row = rows[word];
+        if (common) {
+          for (let lane = 0; lane < LANES; lane++)
+            common.setInt32(offsets[lane] + 4 * word, words[row + lane], true);
+          continue;
+        }
         for (let lane = 0; lane < LANES; lane++) {
           if (((lanes >> lane) & 1) === 0) continue;
           const { view } = regions[lane];

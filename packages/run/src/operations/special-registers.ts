@@ -47,7 +47,19 @@ function read(site: Site, wide: boolean): void {
   const { kind, at } = d.location(true);
   const laneMask = kind === "row" ? -1 : 0;
   const writeHigh = wide ? d.word(1).writer() : undefined;
+  // Every kernel starts by reading these, which is much of a short one's time.
+  const [, index, letter] = (kind === "row" && /^SR_(TID|CTAID)\.(.)$/.exec(name)) || [];
+  const axis = "XYZ".indexOf(letter ?? "?");
+  const isThreads = index === "TID";
   site.step((warp, lanes) => {
+    if (axis >= 0 && lanes === -1) {
+      const { words, block } = warp;
+      const threads = block.threadIndices[axis];
+      const first = warp.index * LANES;
+      const own = block.index[axis];
+      for (let lane = 0; lane < LANES; lane++) words[at + lane] = isThreads ? threads[first + lane] : own;
+      return;
+    }
     if (reading === clock) warp.block.machine.clock += CLOCK_TICK;
     for (let lane = 0; lane < LANES; lane++) {
       if (((lanes >> lane) & 1) === 0) continue;
