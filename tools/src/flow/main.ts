@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { parseArgs } from "node:util";
 import { Product } from "../conformance/product.ts";
@@ -32,6 +32,8 @@ const CODE: Readonly<Record<string, (run: Run) => Sample[]>> = {
 function within(samples: readonly Sample[], bytes: number): Sample[] {
   const spent = new Map<string, number>();
   return samples.filter(({ toolkit, target, path }) => {
+    // NPP has a few cubins without any code, and for one target no others.
+    if (!readFileSync(path()).includes(".text.")) return false;
     const key = `${toolkit.version} ${target}`;
     const total = (spent.get(key) ?? 0) + statSync(path()).size;
     if (total <= bytes) spent.set(key, total);
