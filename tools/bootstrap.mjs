@@ -33,5 +33,7 @@ if (task === "pack") {
   // Through a variable, so that the shell does not read the path.
   const destination = process.platform === "win32" ? '"%TARBALLS%"' : '"$TARBALLS"';
   const TARBALLS = resolve(process.env.INIT_CWD ?? ".", folder);
-  pnpm(`-r --filter=!@warpsmith/tools pack --pack-destination ${destination}`, "ignore", { TARBALLS });
+  pnpm(`-r --filter=!@warpsmith/tools --filter=!warpsmith pack --pack-destination ${destination}`, "ignore", {
+    TARBALLS,
+  });
 }
