@@ -80,14 +80,14 @@ class Installs {
 
   onePlugin(): void {
     const folder = new Folder(this.#scratch, "one-plugin");
-    folder.install(...tarballsIn(this.tarballs, LIBRARIES), ...tarballsIn(this.tarballs, /maxwell-pascal/));
-    assertMainJob(folder, example("cubins/saxpy.sm_52.cubin"));
+    folder.install(...tarballsIn(this.tarballs, LIBRARIES), ...tarballsIn(this.tarballs, /blackwell/));
+    assertMainJob(folder, example("cubins/saxpy.sm_120.cubin"));
     const refused = folder.attempt(folder.warpsmith, "dis", SAXPY);
     assert.equal(refused.status, 1);
     assert.match(refused.stderr, /npm install @warpsmith\/arch-ampere-ada-hopper/);
     const mixed = folder.attempt(folder.warpsmith, "dump", example("saxpy.lz4.fatbin"));
     assert.equal(mixed.status, 0);
-    assert.match(mixed.stdout, /code for sm_52[\s\S]*FFMA/);
+    assert.match(mixed.stdout, /code for sm_120[\s\S]*FFMA/);
     assert.match(mixed.stderr, /skip.*sm_86|sm_86.*skip/);
   }
 
@@ -145,7 +145,9 @@ class Installs {
     );
     const changeset = join(REPOSITORY, "node_modules", ".bin", "changeset");
     assert.equal(
-      runShown('"$CHANGESET" status --since HEAD --output plan.json', clone, { CHANGESET: changeset }).status,
+      runShown('git add .changeset; "$CHANGESET" status --since HEAD --output plan.json', clone, {
+        CHANGESET: changeset,
+      }).status,
       0,
     );
     const { releases } = JSON.parse(readFileSync(join(clone, "plan.json"), "utf8"));
