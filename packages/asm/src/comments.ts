@@ -55,11 +55,10 @@ function constantName({ parameters, parameterBase }: Kernel, offset: number): st
   return `param_${ordinal}${within > 0 ? `+${hex(within)}` : ""}`;
 }
 
-/** For each code section, a function from an instruction's index to the parameter that it reads and its source line. */
-export function cubinComments(
-  cubin: Cubin,
-  codec: Codec,
-): (section: Section) => ((index: number) => string | undefined) | undefined {
+/** The parameter that an instruction reads, and its source line. `offset` is its `Codec.constantOffset` in bank 0. */
+export type Commenter = (index: number, offset: number) => string | undefined;
+
+export function cubinComments(cubin: Cubin, codec: Codec): (section: Section) => Commenter | undefined {
   const kernels = new Map(
     orNothing(() => listKernels(cubin))?.map((kernel) => [kernel.section.index, kernel]),
   );
@@ -68,16 +67,17 @@ export function cubinComments(
   return (section) => {
     const kernel = kernels.get(section.index);
     if (!kernel) return undefined;
-    const records = codec.frame.unpack(kernel.code);
     const rows = lines?.get(section.index);
-    const names = new Map<number, string | undefined>();
-    return (index) => {
-      const offset = codec.constantOffset(records, index, 0);
-      if (offset < 0) return rows?.get(index);
-      if (!names.has(offset)) names.set(offset, launchConstants[offset] ?? constantName(kernel, offset));
-      const name = names.get(offset);
+    const names = new Map<number, string>();
+    return (index, offset) => {
       const line = rows?.get(index);
-      return name && line ? `${name}; ${line}` : (name ?? line);
+      if (offset < 0) return line;
+      let name = names.get(offset);
+      if (name === undefined) {
+        name = launchConstants[offset] ?? constantName(kernel, offset) ?? "";
+        names.set(offset, name);
+      }
+      return name && line ? `${name}; ${line}` : name || line;
     };
   };
 }

@@ -36,14 +36,16 @@ interface Tables {
 }
 
 const [OPEN_SQUARE, OPEN_BRACE, CLOSE_BRACE, SEMICOLON, DOT] = Array.from("[{};.", (c) => c.charCodeAt(0));
-/** In a shorter text, remembering lines costs more than it saves. */
-const LONG_TEXT = 1 << 16;
+/** With fewer lines, remembering them costs more than it saves. */
+const MANY_LINES = 256;
 const RAW_WORD = /^\.inst\s+0x([0-9a-f]+)/i;
 
 /** Encodes lines of `[control] text ;`, and reports what is wrong with them. */
 export class Assembler {
   /** Whether a line so far had no control field, and was given the longest stall and no waits. */
   assumedControl = false;
+  /** That of the last line encoded, with its modifiers. Undefined for a bare word. */
+  mnemonic: string | undefined = undefined;
   private readonly set: InstructionSet;
   private readonly frame: Frame;
   private readonly options: AssemblerOptions;
@@ -57,8 +59,8 @@ export class Assembler {
   private lineEnd = 0;
   private failed = false;
   private known: KnownLines | undefined;
-  /** Whether the same text would give the same bits anywhere, with no diagnostic and no other effect. */
-  private repeatable = false;
+  private linesSeen = 0;
+  private reported = false;
 
   constructor({ instructions, frame }: Tables, options: AssemblerOptions) {
     this.set = instructions;
@@ -86,13 +88,29 @@ export class Assembler {
     index: number,
     address: number,
   ): boolean {
-    if (source.length >= LONG_TEXT && this.known?.source !== source)
-      this.known = new KnownLines(source, this.set.control);
-    const known = source.length >= LONG_TEXT ? this.known : undefined;
-    if (known?.recall(start, end, records, index * RECORD_WORDS)) return true;
+    const { known } = this;
+    const variant = known?.recall(source, start, end, address);
+    if (known === undefined || variant === undefined)
+      return this.encodeAnew(source, start, end, line, records, index, address);
+    this.mnemonic = variant.name;
+    this.loads.note(variant.form, known.bits, line);
+    for (let word = 0; word < RECORD_WORDS; word++) records[index * RECORD_WORDS + word] = known.bits[word];
+    return true;
+  }
 
+  private encodeAnew(
+    source: string,
+    start: number,
+    end: number,
+    line: number,
+    records: Uint32Array,
+    index: number,
+    address: number,
+  ): boolean {
+    if (++this.linesSeen === MANY_LINES) this.known = new KnownLines(this.set.control, this.options.resolve);
     this.scanner.open(source, end);
-    this.repeatable = true;
+    this.reported = false;
+    this.mnemonic = undefined;
     this.line = line;
     this.lineStart = start;
     this.lineEnd = end;
@@ -101,7 +119,6 @@ export class Assembler {
     if (this.scanner.peek(first) === DOT) this.rawWord(first, index);
     else this.instruction(first, address);
     if (this.failed) return false;
-    if (this.repeatable) known?.remember(this.encoder.bits);
     for (let word = 0; word < RECORD_WORDS; word++)
       records[index * RECORD_WORDS + word] = this.encoder.bits[word];
     return true;
@@ -145,15 +162,15 @@ export class Assembler {
       this.report("error", new Mismatch(this.set, encoder, scanner, address).problem());
       return;
     }
+    this.mnemonic = recipe.variant.name;
     this.checkValues(form, recipe.variant);
     if (control < 0) control = this.assumeControl(opensPair);
     this.checkControl(control, opensPair, first);
     this.set.control.write(encoder.bits, 0, control);
     if (this.hiddenBits(operandsEnd, recipe.variant)) this.expectEnd(this.annotations.end);
-    const loads = this.loads.note(form, encoder.bits, this.line);
-    const setsControl =
-      this.annotations.hasBits && overlaps(this.annotations.bitsMask, this.set.control.mask);
-    if (loads || setsControl || opensPair || form.hasTarget) this.repeatable = false;
+    this.loads.note(form, encoder.bits, this.line);
+    if (!(this.reported || opensPair || this.annotations.hasBits))
+      this.known?.remember(this.lineStart, scanner, encoder, recipe.variant);
   }
 
   private rawWord(first: number, index: number): void {
@@ -196,7 +213,6 @@ export class Assembler {
     let resolved = true;
     for (let index = 0; index < scanner.count; index++) {
       if (scanner.literal[index] !== Literal.symbol) continue;
-      this.repeatable = false;
       const text = scanner.valueText(index);
       const expression = text[0] === "`" ? text.slice(2, -1).trim() : text;
       const value = this.options.resolve?.(expression);
@@ -347,7 +363,7 @@ export class Assembler {
       source: source.slice(lineStart, this.lineEnd),
     };
     this.failed ||= severity === "error";
-    this.repeatable = false;
+    this.reported = true;
     this.options.report({ severity, code, message, hint, at });
   }
 }

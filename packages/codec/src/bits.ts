@@ -5,6 +5,10 @@ export const RECORD_BITS = 128;
 /** Records are unsigned for users and signed inside, where that keeps values off the heap. */
 export type Words = Uint32Array | Int32Array;
 
+export function signedWords(words: Uint32Array): Int32Array {
+  return new Int32Array(words.buffer, words.byteOffset, words.length);
+}
+
 /** "0-2,7" is 0, 1, 2, 7. */
 export function parseRanges(list: string): number[] {
   const numbers: number[] = [];

@@ -7,22 +7,54 @@ export function packText(text: string): PackedText {
   // Made with a fraction, so that the engine stores all such arrays alike.
   const packed = [0.5];
   packed[0] = text.length;
-  for (let at = 0; at < text.length; at += 8) {
-    // Past the end, charCodeAt gives NaN, which counts as 0.
-    for (let byte = 0; byte < 8; byte++) packing.setUint8(byte, text.charCodeAt(at + byte));
+  for (let at = 0; at === 0 || at < text.length; at += 8) {
+    packing.setFloat64(0, 0);
+    for (let byte = Math.min(8, text.length - at) - 1; byte >= 0; byte--)
+      packing.setUint8(byte, text.charCodeAt(at + byte));
     packed.push(packing.getFloat64(0, true));
   }
   return packed;
 }
 
 const HEX_DIGITS = Uint8Array.from("0123456789abcdef", (digit) => digit.charCodeAt(0));
-const HEX_PAIRS = Uint16Array.from({ length: 256 }, (_, n) => HEX_DIGITS[n >> 4] | (HEX_DIGITS[n & 15] << 8));
+const HEX_PAIRS = new Uint16Array(256);
+for (let byte = 0; byte < 256; byte++) HEX_PAIRS[byte] = HEX_DIGITS[byte >> 4] | (HEX_DIGITS[byte & 15] << 8);
 const EIGHT_SPACES = packText(" ".repeat(8))[1];
 
-/**
- * A growing buffer of text, written several bytes at a time. Only `reserve` and `text` make room,
- * so that the other writers need no check; they may overshoot by seven bytes.
- */
+// Each of these writes at `at`, and returns where its text ends. It may overshoot that by eight bytes.
+
+export function putPacked(view: DataView, at: number, text: PackedText): number {
+  view.setFloat64(at, text[1], true);
+  for (let from = 2; from < text.length; from++) view.setFloat64(at + 8 * from - 8, text[from], true);
+  return (at + text[0]) | 0;
+}
+
+export function putCopy(view: DataView, at: number, source: DataView, start: number, end: number): number {
+  for (let from = start, to = at; from < end; from += 8, to += 8)
+    view.setFloat64(to, source.getFloat64(from, true), true);
+  return at + end - start;
+}
+
+export function putSpaces(view: DataView, at: number, count: number): number {
+  for (let to = at; to < at + count; to += 8) view.setFloat64(to, EIGHT_SPACES, true);
+  return count > 0 ? at + count : at;
+}
+
+/** Exactly eight digits. */
+export function putHexWord(view: DataView, at: number, value: number): number {
+  view.setInt32(at, HEX_PAIRS[value >>> 24] | (HEX_PAIRS[(value >> 16) & 255] << 16), true);
+  view.setInt32(at + 4, HEX_PAIRS[(value >> 8) & 255] | (HEX_PAIRS[value & 255] << 16), true);
+  return at + 8;
+}
+
+/** At least `minimum` digits, which is 1 to 8. */
+export function putHex(view: DataView, at: number, value: number, minimum: number): number {
+  const digits = Math.max(minimum, (35 - Math.clz32(value)) >> 2);
+  putHexWord(view, at, value << (32 - 4 * digits));
+  return at + digits;
+}
+
+/** A growing buffer of text. Only `reserve` and `text` make room, so that other writers need no check. */
 export class ByteSink {
   bytes: Uint8Array;
   view: DataView;
@@ -41,50 +73,8 @@ export class ByteSink {
     this.view = new DataView(bytes.buffer);
   }
 
-  byte(value: number): void {
-    this.bytes[this.length++] = value;
-  }
-
   packed(text: PackedText): void {
-    const view = this.view;
-    for (let from = 1, to = this.length; from < text.length; from++, to += 8)
-      view.setFloat64(to, text[from], true);
-    this.length += text[0] | 0;
-  }
-
-  copy(source: DataView, start: number, end: number): void {
-    const view = this.view;
-    for (let from = start, to = this.length; from < end; from += 8, to += 8) {
-      view.setFloat64(to, source.getFloat64(from, true), true);
-    }
-    this.length += end - start;
-  }
-
-  spaces(count: number): void {
-    if (count <= 0) return;
-    const end = this.length + count;
-    for (let to = this.length; to < end; to += 8) this.view.setFloat64(to, EIGHT_SPACES, true);
-    this.length = end;
-  }
-
-  /** At least `minimum` digits. */
-  hex(value: number, minimum: number): void {
-    const digits = Math.max(minimum, (35 - Math.clz32(value)) >> 2);
-    for (let to = this.length + digits - 1, rest = value; to >= this.length; to--, rest >>>= 4) {
-      this.bytes[to] = HEX_DIGITS[rest & 15];
-    }
-    this.length += digits;
-  }
-
-  /** Exactly eight digits. */
-  hexWord(value: number): void {
-    this.view.setInt32(this.length, HEX_PAIRS[value >>> 24] | (HEX_PAIRS[(value >>> 16) & 255] << 16), true);
-    this.view.setInt32(
-      this.length + 4,
-      HEX_PAIRS[(value >>> 8) & 255] | (HEX_PAIRS[value & 255] << 16),
-      true,
-    );
-    this.length += 8;
+    this.length = putPacked(this.view, this.length, text);
   }
 
   /** Any text, as UTF-8. */

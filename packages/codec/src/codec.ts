@@ -75,17 +75,7 @@ export class Codec {
   constantOffset(records: Uint32Array, index: number, bank: number): number {
     const base = index * RECORD_WORDS;
     const variant = this.instructions.fullVariantOf(records, base);
-    let position = variant === null ? -1 : variant.constantPosition;
-    if (variant === null || position < 0 || variant.fields[position++].read(records, base, 0) !== bank)
-      return -1;
-    for (; position < variant.fields.length; position++) {
-      const field = variant.fields[position];
-      const value = field.read(records, base, 0);
-      if (field.file === undefined) return value < 0 ? -1 : value;
-      if (value !== field.constantIndex) return -1;
-      if (variant.pieces[position + 1].includes("]")) return 0;
-    }
-    return -1;
+    return variant === null ? -1 : variant.constantOffset(records, base, bank);
   }
 
   /** The highest general register that the instruction touches, or -1. */

@@ -29,6 +29,9 @@ export class Encoder {
   form: Form | undefined;
   private readonly set: InstructionSet;
   private readonly spellings: Map<number, Spelling>;
+  private lastCandidates: readonly Candidate[] = [];
+  /** How many of those were tried, or 0 if the text had to be rounded or read loosely. */
+  private exactTries = 0;
   private readonly earlier = new Uint32Array(RECORD_WORDS);
 
   constructor(set: InstructionSet) {
@@ -39,11 +42,18 @@ export class Encoder {
 
   encode(scanner: Scanner, address: number): Recipe | null {
     const candidates = this.candidates(scanner);
+    this.lastCandidates = candidates;
+    this.exactTries = 0;
     return (
       this.first(candidates, scanner, address, Fit.anyNaN, false) ??
       this.first(candidates, scanner, address, Fit.rounded, false) ??
       this.first(candidates, scanner, address, Fit.rounded, true)
     );
+  }
+
+  /** The candidates up to the one that took the last instruction. None unless it fitted just as written. */
+  exactlyTried(): readonly Candidate[] {
+    return this.lastCandidates.slice(0, this.exactTries);
   }
 
   candidates(scanner: Scanner): readonly Candidate[] {
@@ -97,6 +107,7 @@ export class Encoder {
       if (recipe === null) continue;
       for (let word = 0; word < RECORD_WORDS; word++) this.bits[word] |= recipe.bits[word];
       this.form = candidate.form;
+      if (!loose && this.worstFit === Fit.exact) this.exactTries = at + 1;
       return recipe;
     }
     return null;

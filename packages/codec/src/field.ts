@@ -9,16 +9,38 @@ const TWO_TO_32 = 2 ** 32;
 /** A 64-bit value as two signed halves. One shared cell, so that reading allocates nothing. */
 export const wide = { low: 0, high: 0 };
 
-/** A run of bits that lies within one word of the record and one half of the value. */
-const SEGMENT = { word: 0, from: 1, mask: 2, to: 3, size: 4 } as const;
+/** Bits that lie within one word of the record and one half of the value. */
+interface Run {
+  readonly word: number;
+  readonly from: number;
+  readonly mask: number;
+  readonly to: number;
+}
 
-function segmentsOf(bits: readonly number[], shift: number): Int32Array {
-  const segments: number[] = [];
+const NO_RUN: Run = { word: 0, from: 0, mask: 0, to: 0 };
+
+function runsOf(bits: readonly number[], shift: number): Run[] {
+  const runs: Run[] = [];
   for (let start = 0, end = 1; start < bits.length; start = end++) {
     while (bits[end] === bits[end - 1] + 1 && bits[end] % 32 !== 0 && (end + shift) % 32 !== 0) end++;
-    segments.push(bits[start] >> 5, bits[start] & 31, -1 >>> (32 - (end - start)), start + shift);
+    const mask = (-1 >>> (32 - (end - start))) | 0;
+    runs.push({ word: bits[start] >> 5, from: bits[start] & 31, mask, to: start + shift });
   }
-  return Int32Array.from(segments);
+  return runs;
+}
+
+function putRun({ word, from, mask }: Run, words: Words, base: number, value: number): void {
+  words[base + word] = (words[base + word] & ~(mask << from)) | ((value & mask) << from);
+}
+
+/** All fields of one register file share its names. */
+const knownNames = new Map<string, PackedText[]>();
+
+function namesIn(type: string, constant: RegisterFileInfo["constant"]): PackedText[] {
+  const key = `${type} ${constant?.name} ${constant?.index}`;
+  const names = knownNames.get(key) ?? new Array(256).fill(undefined);
+  knownNames.set(key, names);
+  return names;
 }
 
 /** The checked accessor for one register or number. Nothing else moves values in and out of bits. */
@@ -35,18 +57,22 @@ export class Field {
   readonly float: FloatFormat | undefined;
   readonly relative: boolean;
   readonly decimal: boolean;
+  /** Whether it is a number that prints in hexadecimal. */
+  readonly isHex: boolean;
   /** Whether a set top bit of the result means a negative number. */
   readonly signed: boolean;
   readonly shift: number;
   /** The printer's memory of register names by index, and of floats by their bits. */
   readonly names: PackedText[];
   readonly floatTexts: Map<number | string, PackedText> = new Map();
-  private readonly segments: Int32Array;
+  private readonly runs: readonly Run[];
   private readonly signBit: number;
   private readonly invert: number;
   private readonly add: number;
-  /** A single run of under 32 bits, taken as it is. */
+  /** Most fields are one or two runs of a 32-bit value, with nothing added. These need no loop. */
   private readonly plain: boolean;
+  private readonly first: Run;
+  private readonly second: Run;
 
   constructor(entry: FieldEntry, registers: Architecture["registers"]) {
     this.entry = entry;
@@ -58,34 +84,43 @@ export class Field {
     this.registers = this.file && registers[this.file];
     this.constantIndex = this.registers?.constant?.index ?? -1;
     this.float = entry.type in FLOAT_LAYOUTS ? (entry.type as FloatFormat) : undefined;
-    this.names = new Array(this.file ? 256 : 0).fill(undefined);
+    this.names = namesIn(entry.type, this.registers?.constant);
     this.relative = entry.relative === true;
     this.decimal = entry.decimal === true;
+    this.isHex = !(this.file || this.float || this.decimal);
     this.shift = entry.shift ?? 0;
     this.add = entry.add ?? 0;
     this.signed = entry.signed === true || this.add < 0;
-    this.segments = segmentsOf(this.bits, this.shift);
+    this.runs = runsOf(this.bits, this.shift);
     this.signBit = entry.signed ? this.shift + this.bits.length - 1 : -1;
     this.invert = (entry.invert ?? 0) << this.shift;
     this.plain =
-      this.segments.length === SEGMENT.size &&
-      this.bits.length < 32 &&
-      !(this.signed || this.relative || this.shift || this.add || this.invert);
+      this.runs.length <= 2 &&
+      this.shift + this.bits.length <= 32 &&
+      !(this.relative || this.add || this.invert);
+    this.first = this.runs[0] ?? NO_RUN;
+    this.second = this.runs[1] ?? NO_RUN;
   }
 
   /** Returns the low half, and leaves the whole value in `wide`. */
   read(words: Words, base: number, address: number): number {
-    const segments = this.segments;
-    if (this.plain) {
-      wide.high = 0;
-      wide.low = (words[base + segments[SEGMENT.word]] >>> segments[SEGMENT.from]) & segments[SEGMENT.mask];
-      return wide.low;
-    }
+    if (!this.plain) return this.readRuns(words, base, address);
+    const { first, second, signBit } = this;
+    let low = ((words[base + first.word] >> first.from) & first.mask) << first.to;
+    low |= ((words[base + second.word] >> second.from) & second.mask) << second.to;
+    // Without a sign bit this shifts by 32, which is no shift.
+    low = (low << (31 - signBit)) >> (31 - signBit);
+    wide.low = low;
+    wide.high = (low & ~signBit) >> 31;
+    return low;
+  }
+
+  private readRuns(words: Words, base: number, address: number): number {
     let low = this.invert;
     let high = 0;
-    for (let at = 0; at < segments.length; at += SEGMENT.size) {
-      const part = (words[base + segments[at]] >>> segments[at + SEGMENT.from]) & segments[at + SEGMENT.mask];
-      const to = segments[at + SEGMENT.to];
+    for (let at = 0; at < this.runs.length; at++) {
+      const { word, from, mask, to } = this.runs[at];
+      const part = (words[base + word] >> from) & mask;
       if (to < 32) low ^= part << to;
       else high |= part << (to - 32);
     }
@@ -121,19 +156,21 @@ export class Field {
 
   /** Stores `high:low`. False if the field cannot hold it; its bits are then undefined. */
   write(words: Words, base: number, address: number, low: number, high: number): boolean {
-    const segments = this.segments;
+    if (this.plain) {
+      putRun(this.first, words, base, low >> this.first.to);
+      putRun(this.second, words, base, low >> this.second.to);
+    } else this.writeRuns(words, base, address, low, high);
+    return this.read(words, base, address) === low && wide.high === high;
+  }
+
+  private writeRuns(words: Words, base: number, address: number, low: number, high: number): void {
     const difference = (low >>> 0) - (this.relative ? this.add + address : this.add);
     const storedLow = difference ^ this.invert;
-    const storedHigh = this.plain ? high : (high + Math.floor(difference / TWO_TO_32)) | 0;
-    for (let at = 0; at < segments.length; at += SEGMENT.size) {
-      const to = segments[at + SEGMENT.to];
-      const from = segments[at + SEGMENT.from];
-      const mask = segments[at + SEGMENT.mask];
-      const part = (to < 32 ? storedLow >>> to : storedHigh >>> (to - 32)) & mask;
-      const word = base + segments[at];
-      words[word] = (words[word] & ~(mask << from)) | (part << from);
+    const storedHigh = (high + Math.floor(difference / TWO_TO_32)) | 0;
+    for (let at = 0; at < this.runs.length; at++) {
+      const run = this.runs[at];
+      putRun(run, words, base, run.to < 32 ? storedLow >> run.to : storedHigh >> (run.to - 32));
     }
-    return this.read(words, base, address) === low && wide.high === high;
   }
 
   range(address: number): { lowest: bigint; highest: bigint; step: bigint } {

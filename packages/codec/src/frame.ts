@@ -1,7 +1,5 @@
 import { type Framing, InputError } from "@warpsmith/core";
-import { RECORD_WORDS } from "./bits.ts";
-
-const TWO_TO_32 = 2 ** 32;
+import { RECORD_WORDS, signedWords } from "./bits.ts";
 
 /** Converts between a code section's bytes and instruction records. */
 export class Frame {
@@ -25,15 +23,13 @@ export class Frame {
 
   addressOf(index: number): number {
     if (this.controlBytes === 0) return index * this.instructionBytes;
-    const slot = index % this.perGranule;
-    return (
-      ((index - slot) / this.perGranule) * this.granule + this.controlBytes + slot * this.instructionBytes
-    );
+    return index * this.instructionBytes + (Math.floor(index / this.perGranule) + 1) * this.controlBytes;
   }
 
   /** What a branch to the instruction says: the bundle's address, if it is the first there. */
   entryAddressOf(index: number): number {
-    return this.addressOf(index) - (index % this.perGranule === 0 ? this.controlBytes : 0);
+    if (this.controlBytes === 0) return index * this.instructionBytes;
+    return index * this.instructionBytes + Math.ceil(index / this.perGranule) * this.controlBytes;
   }
 
   /** Takes an instruction's own address or its entry address. */
@@ -62,11 +58,13 @@ export class Frame {
         at: { section: "code", offset: code.length - extra },
       });
     }
-    const words = new Uint32Array(code.length / 4);
+    const words = new Int32Array(code.length / 4);
     new Uint8Array(words.buffer).set(code);
-    if (this.controlBytes === 0) return words;
+    return new Uint32Array((this.controlBytes === 0 ? words : this.unbundle(words)).buffer);
+  }
 
-    const records = new Uint32Array((code.length / this.granule) * this.perGranule * RECORD_WORDS);
+  private unbundle(words: Int32Array): Int32Array {
+    const records = new Int32Array(((words.length * 4) / this.granule) * this.perGranule * RECORD_WORDS);
     for (let from = 0, to = 0; from < words.length; from += this.granule / 4) {
       for (let slot = 0; slot < this.perGranule; slot++, to += RECORD_WORDS) {
         const start = slot * this.slotBits;
@@ -85,24 +83,28 @@ export class Frame {
   /** `records` must fill whole granules. */
   pack(records: Uint32Array): Uint8Array {
     if (this.controlBytes === 0) return new Uint8Array(records.slice().buffer);
+    return new Uint8Array(this.bundle(signedWords(records)).buffer);
+  }
+
+  private bundle(records: Int32Array): Int32Array {
     const count = records.length / RECORD_WORDS;
     if (count % this.perGranule !== 0)
       throw new RangeError(`${count} instructions do not fill their bundles`);
 
-    const words = new Uint32Array(this.sizeOf(count) / 4);
+    const words = new Int32Array(this.sizeOf(count) / 4);
     for (let from = 0, to = 0; from < records.length; to += this.granule / 4) {
       for (let slot = 0; slot < this.perGranule; slot++, from += RECORD_WORDS) {
         const control = records[from + 2];
         if (control >>> this.slotWidth(slot) !== 0 || records[from + 3] !== 0) {
           throw new RangeError(`instruction ${from / RECORD_WORDS} has bits that its slot cannot hold`);
         }
-        const shifted = control * 2 ** (slot * this.slotBits);
-        words[to] |= shifted % TWO_TO_32;
-        words[to + 1] |= Math.floor(shifted / TWO_TO_32);
+        const start = slot * this.slotBits;
+        if (start < 32) words[to] |= control << start;
+        if (start > 0) words[to + 1] |= start < 32 ? control >>> (32 - start) : control << (start - 32);
         words[to + 2 + slot * 2] = records[from];
         words[to + 3 + slot * 2] = records[from + 1];
       }
     }
-    return new Uint8Array(words.buffer);
+    return words;
   }
 }

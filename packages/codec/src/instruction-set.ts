@@ -1,13 +1,11 @@
 import type { Target } from "@warpsmith/core";
 import { RECORD_WORDS, type Words } from "./bits.ts";
-import { rowOf } from "./choice.ts";
+import { testedRow } from "./choice.ts";
 import { ControlBits, STAY } from "./control.ts";
 import { Field } from "./field.ts";
 import { Definitions, type Form, mnemonicOf, Opcode, patternKeys } from "./opcode.ts";
 import { buildVariant, type Variant } from "./variant.ts";
-
-const CACHE_SLOTS = 1 << 15;
-const KEY_SIZE = RECORD_WORDS + 1;
+import { VariantCache } from "./variant-cache.ts";
 
 /** A target's table, indexed for decoding by opcode and for encoding by mnemonic. */
 export class InstructionSet {
@@ -18,11 +16,10 @@ export class InstructionSet {
   private readonly entryOfKey: Int16Array;
   private readonly opcodes: (Opcode | undefined)[];
   private entriesByMnemonic: Map<string, number[]> | undefined;
-  /** Open addressing, from the bits that shape the text to its variant. */
-  private readonly cacheKeys = new Int32Array(CACHE_SLOTS * KEY_SIZE);
-  private readonly cached: (Variant | null | undefined)[] = new Array(CACHE_SLOTS).fill(undefined);
-  private cachedCount = 0;
-  private readonly withoutReuse = new Uint32Array(RECORD_WORDS);
+  private readonly formsByMnemonic = new Map<string, Form[]>();
+  private readonly variants = new VariantCache();
+  private readonly record = new Int32Array(RECORD_WORDS);
+  private readonly withoutReuse = new Int32Array(RECORD_WORDS);
 
   constructor(target: Target) {
     this.target = target;
@@ -30,42 +27,38 @@ export class InstructionSet {
     this.definitions = new Definitions(target);
     this.opcodeField = new Field({ type: "int", bits: target.opcodeBits }, {});
     this.entryOfKey = new Int16Array(1 << this.opcodeField.bits.length).fill(-1);
-    target.table.opcodes.forEach(({ pattern }, index) => {
-      for (const key of patternKeys(pattern)) this.entryOfKey[key] = index;
+    target.table.opcodes.forEach((opcode, index) => {
+      const keys = patternKeys(opcode.pattern);
+      for (let at = 0; at < keys.length; at++) this.entryOfKey[keys[at]] = index;
     });
     this.opcodes = new Array(target.table.opcodes.length).fill(undefined);
   }
 
   /** Null for a word that the table does not know. */
   variantOf(words: Words, base: number): Variant | null {
-    const entry = this.entryOfKey[this.opcodeField.read(words, base, 0)];
-    if (entry < 0) return null;
-    const opcode = this.opcode(entry);
-    const mask = opcode.textMask;
-    const k0 = words[base] & mask[0];
-    const k1 = words[base + 1] & mask[1];
-    const k2 = words[base + 2] & mask[2];
-    const k3 = words[base + 3] & mask[3];
-    const specials = rowOf(opcode.specials, words, base);
-    if (specials > 0x3fffffff) return buildVariant(opcode, words, base);
+    return this.lookUp(words[base] | 0, words[base + 1] | 0, words[base + 2] | 0, words[base + 3] | 0);
+  }
 
-    let hash = Math.imul(k0, 0x9e3779b1);
-    hash = Math.imul((hash >>> 15) ^ hash ^ k1, 0x85ebca6b);
-    hash = Math.imul((hash >>> 15) ^ hash ^ k2, 0xc2b2ae35);
-    hash = Math.imul((hash >>> 15) ^ hash ^ k3 ^ specials, 0x27d4eb2f);
-    const keys = this.cacheKeys;
-    for (let slot = hash >>> 17; ; slot = (slot + 1) & (CACHE_SLOTS - 1)) {
-      const at = slot * KEY_SIZE;
-      const known = this.cached[slot];
-      if (known === undefined) {
-        const variant = buildVariant(opcode, words, base);
-        keys.set([k0, k1, k2, k3, specials], at);
-        this.remember(slot, variant);
-        return variant;
-      }
-      const sameBits = keys[at] === k0 && keys[at + 1] === k1 && keys[at + 2] === k2 && keys[at + 3] === k3;
-      if (sameBits && keys[at + 4] === specials) return known;
-    }
+  private lookUp(w0: number, w1: number, w2: number, w3: number): Variant | null {
+    const { record } = this;
+    record[0] = w0;
+    record[1] = w1;
+    record[2] = w2;
+    record[3] = w3;
+    const entry = this.entryOfKey[this.opcodeField.read(record, 0, 0)];
+    if (entry < 0) return null;
+    const opcode = this.opcodes[entry] ?? this.opcode(entry);
+    const { textMask, specialTests } = opcode;
+    if (specialTests === undefined) return buildVariant(opcode, record, 0);
+    return this.variants.find(
+      opcode,
+      record,
+      w0 & textMask[0],
+      w1 & textMask[1],
+      w2 & textMask[2],
+      w3 & textMask[3],
+      testedRow(specialTests, record),
+    );
   }
 
   /** As NVIDIA shows it, which may be without its reuse flags. */
@@ -98,11 +91,15 @@ export class InstructionSet {
   }
 
   /** Those that the compiler uses most come first. `mnemonic` is in upper case. */
-  formsOf(mnemonic: string): Form[] {
-    return (this.mnemonicIndex().get(mnemonic) ?? [])
+  formsOf(mnemonic: string): readonly Form[] {
+    const known = this.formsByMnemonic.get(mnemonic);
+    if (known) return known;
+    const forms = (this.mnemonicIndex().get(mnemonic) ?? [])
       .flatMap((entry) => this.opcode(entry).forms)
       .filter((form) => form.mnemonic.toUpperCase() === mnemonic)
       .sort((a, b) => (b.entry.rank ?? 0) - (a.entry.rank ?? 0) || compare(a, b));
+    if (forms.length > 0) this.formsByMnemonic.set(mnemonic, forms);
+    return forms;
   }
 
   private opcode(entry: number): Opcode {
@@ -114,19 +111,15 @@ export class InstructionSet {
     return opcode;
   }
 
-  private remember(slot: number, variant: Variant | null): void {
-    this.cached[slot] = variant;
-    if (++this.cachedCount < CACHE_SLOTS * 0.75) return;
-    this.cached.fill(undefined);
-    this.cachedCount = 0;
-  }
-
   private mnemonicIndex(): Map<string, number[]> {
     if (this.entriesByMnemonic) return this.entriesByMnemonic;
     const index = new Map<string, number[]>();
     this.target.table.opcodes.forEach(({ forms }, entry) => {
-      for (const mnemonic of new Set(forms.map((form) => mnemonicOf(form).toUpperCase()))) {
-        index.set(mnemonic, [...(index.get(mnemonic) ?? []), entry]);
+      for (const form of forms) {
+        const mnemonic = mnemonicOf(form).toUpperCase();
+        const entries = index.get(mnemonic);
+        if (!entries) index.set(mnemonic, [entry]);
+        else if (entries[entries.length - 1] !== entry) entries.push(entry);
       }
     });
     this.entriesByMnemonic = index;

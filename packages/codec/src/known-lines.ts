@@ -1,61 +1,88 @@
 import { RECORD_WORDS } from "./bits.ts";
 import { type ControlBits, STALL_MASK, STAY } from "./control.ts";
 import { CONTROL_LENGTH, parseControl } from "./control-parser.ts";
-import { charactersOf, SpanMemo } from "./span-memo.ts";
+import type { Encoder } from "./encoder.ts";
+import { Gap, LineShape } from "./line-shape.ts";
+import { LineTemplate } from "./line-template.ts";
+import type { Scanner } from "./scanner.ts";
+import { MAX_SPAN, SpanMemo } from "./span-memo.ts";
+import { TextWindow } from "./text-window.ts";
+import type { Variant } from "./variant.ts";
 
-const CONTROL_SLOT_BITS = 13;
-const MAX_SLOT_BITS = 18;
-const USUAL_LINE_LENGTH = 64;
+const CONTROL_SLOT_BITS = 14;
+const SHAPE_SLOT_BITS = 16;
+const [NO_SHAPE, NEW_SHAPE] = [-2, -1];
 
-/** The records of one long text's lines. Most instructions recur, with one control field or another. */
+/**
+ * The assembler's fast path. Half a million lines have a few thousand shapes, so one line of each
+ * goes the long way, and the others copy its bits. Whatever is in doubt goes the long way too.
+ */
 export class KnownLines {
-  readonly source: string;
+  /** The last line recalled. */
+  readonly bits: Int32Array = new Int32Array(RECORD_WORDS);
   private readonly control: ControlBits;
-  private readonly characters: DataView;
-  private readonly controls = new SpanMemo(1, CONTROL_SLOT_BITS);
-  private readonly instructions: SpanMemo;
-  private missed = false;
+  private readonly resolve: ((label: string) => number | undefined) | undefined;
+  private readonly window = new TextWindow();
+  private readonly controls = new SpanMemo(CONTROL_SLOT_BITS);
+  private readonly shape = new LineShape();
+  private readonly shapes = new SpanMemo(SHAPE_SLOT_BITS);
+  private readonly templates: LineTemplate[] = [];
+  /** The last line's place in `templates`, or why it has none. */
+  private found = NO_SHAPE;
 
-  constructor(source: string, control: ControlBits) {
-    this.source = source;
+  constructor(control: ControlBits, resolve?: (label: string) => number | undefined) {
     this.control = control;
-    this.characters = charactersOf(source);
-    const lineBits = Math.ceil(Math.log2(source.length / USUAL_LINE_LENGTH));
-    this.instructions = new SpanMemo(RECORD_WORDS, Math.min(lineBits, MAX_SLOT_BITS));
+    this.resolve = resolve;
   }
 
-  /** Writes the line's record at `base`, if it is known. */
-  recall(start: number, end: number, records: Uint32Array, base: number): boolean {
-    const { characters, instructions } = this;
-    this.missed = false;
-    const control = end - start > CONTROL_LENGTH ? this.controlAt(start) : -1;
+  /** Sets `bits` and returns their variant, if the line is like one that was remembered. */
+  recall(source: string, start: number, end: number, address: number): Variant | undefined {
+    const { window, shape, bits } = this;
+    const textStart = start + CONTROL_LENGTH;
+    this.found = NO_SHAPE;
+    if (end <= textStart || end - start > MAX_SPAN) return undefined;
+    const at = window.show(source, start, end);
+    let control = this.controls.find(window.view, at, CONTROL_LENGTH);
+    if (control < 0) control = this.newControl(source, start);
     // Whether a drain is legal depends on the instruction.
-    if (control < 0 || (control & (STAY | STALL_MASK)) === 0) return false;
-    const entry = instructions.find(characters, start + CONTROL_LENGTH, end);
-    this.missed = entry === 0;
-    if (entry === 0) return false;
-    for (let word = 0; word < RECORD_WORDS; word++) records[base + word] = instructions.pool[entry + word];
-    this.control.write(records, base, control);
-    return true;
+    if (control < 0 || (control & (STAY | STALL_MASK)) === 0) return undefined;
+    if (!shape.read(window.bytes, at + CONTROL_LENGTH, at + end - start)) return undefined;
+    this.found = this.shapes.find(shape.view, 0, shape.length);
+    if (this.found === NEW_SHAPE) return undefined;
+
+    let label = 0;
+    for (let gap = 0; gap < shape.count; gap++)
+      if (shape.kinds[gap] === Gap.label) label = this.labelAt(source, textStart, gap);
+    const variant = label < 0 ? undefined : this.templates[this.found].fill(shape, label, bits, address);
+    this.control.write(bits, 0, control);
+    return variant;
   }
 
-  /** Keeps the record of the line that `recall` has just missed. It must follow from the text alone. */
-  remember(record: Uint32Array): void {
-    const entry = this.missed ? this.instructions.add() : 0;
-    for (let word = 0; entry > 0 && word < RECORD_WORDS; word++)
-      this.instructions.pool[entry + word] = record[word];
+  /** Learns from the line at `start`, which `recall` has just missed and the encoder has taken. */
+  remember(start: number, scanner: Scanner, encoder: Encoder, variant: Variant): void {
+    const { shape, templates, found } = this;
+    if (found === NO_SHAPE) return;
+    const template =
+      found === NEW_SHAPE
+        ? LineTemplate.of(shape, start + CONTROL_LENGTH, scanner, encoder)
+        : templates[found];
+    if (template && found === NEW_SHAPE && this.shapes.add(templates.length)) templates.push(template);
+    template?.learn(shape, encoder, variant);
   }
 
   /** -1 unless a well-formed control field starts there. */
-  private controlAt(start: number): number {
-    const { controls, source } = this;
-    const known = controls.find(this.characters, start, start + CONTROL_LENGTH);
-    if (known > 0) return controls.pool[known];
+  private newControl(source: string, start: number): number {
     const parsed =
       source[start] === "[" && parseControl(source, start, start + CONTROL_LENGTH, this.control.layout);
     if (typeof parsed !== "number") return -1;
-    const entry = controls.add();
-    if (entry > 0) controls.pool[entry] = parsed;
+    this.controls.add(parsed);
     return parsed;
+  }
+
+  /** -1 unless it is a small whole number, as addresses are. */
+  private labelAt(source: string, textStart: number, gap: number): number {
+    const close = textStart + this.shape.ends[gap] - 1;
+    const value = this.resolve?.(source.slice(close - this.shape.values[gap], close)) ?? -1;
+    return value >= 0 && value === (value | 0) ? value | 0 : -1;
   }
 }

@@ -1,10 +1,19 @@
-import { RECORD_WORDS } from "./bits.ts";
-import { ByteSink, type PackedText, packText } from "./byte-sink.ts";
+import { RECORD_WORDS, signedWords } from "./bits.ts";
+import {
+  ByteSink,
+  type PackedText,
+  packText,
+  putCopy,
+  putHex,
+  putHexWord,
+  putPacked,
+  putSpaces,
+} from "./byte-sink.ts";
 import type { Codec } from "./codec.ts";
 import { controlText, hasScheduling } from "./control.ts";
 import { rawWordText } from "./editable.ts";
 import { readFields } from "./field-map.ts";
-import { instructionText, MAX_TEXT, writeBody } from "./printer.ts";
+import { instructionText, MAX_TEXT, putBody } from "./printer.ts";
 import { hexText } from "./problem.ts";
 
 export interface ListCodeOptions {
@@ -19,8 +28,8 @@ export interface ListCodeOptions {
   /** Keeps the instructions that it picks. */
   readonly include?: (index: number) => boolean;
   readonly onUnknown?: (address: number) => void;
-  /** A remark on an instruction, printed at the end of its line. */
-  readonly comment?: (index: number) => string | undefined;
+  /** A remark for the end of an instruction's line, given the offset that it reads in constant bank 0, or -1. */
+  readonly comment?: (index: number, constantOffset: number) => string | undefined;
 }
 
 const CHUNK_BYTES = 1 << 18;
@@ -57,10 +66,13 @@ class SectionListing {
   private readonly options: ListCodeOptions;
   private readonly code: DataView;
   private readonly records: Uint32Array;
+  /** The same, as the hot path prefers them. */
+  private readonly words: Int32Array;
   readonly count: number;
   private readonly lines: ByteSink;
   /** Where each instruction's line ends in `lines`. One that is filtered out is empty. */
-  private readonly ends: Uint32Array;
+  private readonly ends: Int32Array;
+  private readonly constantOffsets: Int32Array;
   private widest = 0;
   private inPair = false;
 
@@ -69,9 +81,16 @@ class SectionListing {
     this.options = options;
     this.code = new DataView(code.buffer, code.byteOffset, code.byteLength);
     this.records = codec.frame.unpack(code);
+    this.words = signedWords(this.records);
     this.count = this.records.length / RECORD_WORDS;
     this.lines = lines;
-    this.ends = new Uint32Array(this.count + 1);
+    this.ends = new Int32Array(this.count + 1);
+    this.constantOffsets = new Int32Array(this.count).fill(-1);
+    this.writeTexts();
+  }
+
+  private writeTexts(): void {
+    const { lines, options } = this;
     lines.length = 0;
     for (let index = 0; index < this.count; index++) {
       const included = options.include === undefined || options.include(index);
@@ -95,77 +114,80 @@ class SectionListing {
   }
 
   private writeText(index: number): void {
-    const { lines, records, options } = this;
+    const { lines, words, options } = this;
     const { instructions, frame } = this.codec;
     const base = index * RECORD_WORDS;
     const address = frame.addressOf(index);
-    const control = instructions.control.read(records, base);
-    const variant = instructions.shownVariantOf(records, base);
+    const control = instructions.control.read(words, base);
+    const variant = instructions.shownVariantOf(words, base);
     const start = lines.length;
-    lines.reserve(MAX_TEXT);
-    lines.packed(ADDRESS_OPEN);
-    lines.hex(address, 4);
-    lines.packed(ADDRESS_CLOSE);
-    if (options.control && variant !== null) lines.packed(packedControl(control));
+    lines.reserve(2 * MAX_TEXT);
+    const { view } = lines;
+    let at = putPacked(view, putHex(view, putPacked(view, start, ADDRESS_OPEN), address, 4), ADDRESS_CLOSE);
+    if (options.control && variant !== null) at = putPacked(view, at, packedControl(control));
 
     const closesPair = this.inPair;
     const showsPairs = options.style === "nvdisasm" && options.filter === undefined && index + 1 < this.count;
     this.inPair = showsPairs && !closesPair && variant !== null && instructions.control.isDualIssue(control);
-    const indentStart = lines.length;
     if (variant === null) {
       options.onUnknown?.(address);
-      lines.spaces(GUARD_COLUMNS);
-      lines.text(rawWordText(frame, records, base));
-      lines.reserve(MAX_TEXT);
+      at = putPacked(
+        view,
+        putSpaces(view, at, GUARD_COLUMNS),
+        packText(rawWordText(frame, this.records, base)),
+      );
     } else {
-      lines.spaces(GUARD_COLUMNS - variant.guardOverhang);
-      if (this.inPair) lines.bytes[indentStart + BRACE_COLUMN] = OPEN_BRACE;
-      lines.packed(variant.packedGuard);
-      writeBody(lines, variant, records, base, address);
+      this.constantOffsets[index] = variant.constantOffset(words, base, 0);
+      const guardStart = putSpaces(view, at, GUARD_COLUMNS - variant.guardOverhang);
+      if (this.inPair) view.setUint8(at + BRACE_COLUMN, OPEN_BRACE);
+      at = putBody(view, putPacked(view, guardStart, variant.packedGuard), variant, words, base, address);
     }
-    if (variant === null || (hasScheduling(control) && !variant.marked)) lines.byte(SPACE);
-    if (closesPair) lines.packed(PAIR_CLOSE);
-    else lines.byte(SEMICOLON);
-    if (lines.length - start > this.widest) this.widest = lines.length - start;
+    if (variant === null || (hasScheduling(control) && !variant.marked)) view.setUint8(at++, SPACE);
+    if (closesPair) at = putPacked(view, at, PAIR_CLOSE);
+    else view.setUint8(at++, SEMICOLON);
+    lines.length = at;
+    this.widest = Math.max(this.widest, at - start);
   }
 
   /** Writes instructions from `first` until `out` holds a chunk. Returns the next one. */
   writeChunk(out: ByteSink, first: number): number {
-    const { frame } = this.codec;
-    const { options } = this;
-    const showsHex = options.style === "cuobjdump";
-    const showsControlWords = showsHex && frame.perGranule > 1 && options.filter === undefined;
-    const column = this.widest + 2;
     let index = first;
-    for (; index < this.count && out.length < CHUNK_BYTES; index++) {
-      const start = this.ends[index];
-      const end = this.ends[index + 1];
-      if (start === end) continue;
-      const address = frame.addressOf(index);
-      out.reserve(4 * MAX_TEXT);
-      if (showsControlWords && index % frame.perGranule === 0)
-        this.writeHexLine(out, column, frame.entryAddressOf(index));
-      out.copy(this.lines.view, start, end);
-      if (showsHex) this.writeHex(out, column - (end - start), address);
-      if (options.comment !== undefined) writeComment(out, options.comment(index));
-      out.byte(NEWLINE);
-      if (showsHex && frame.instructionBytes > 8) this.writeHexLine(out, column, address + 8);
-      if (options.bits) this.writeFields(out, index, address);
-    }
+    for (; index < this.count && out.length < CHUNK_BYTES; index++)
+      if (this.ends[index] !== this.ends[index + 1]) this.writeLines(out, index);
     return index;
   }
 
+  private writeLines(out: ByteSink, index: number): void {
+    const { frame } = this.codec;
+    const { options } = this;
+    const showsHex = options.style === "cuobjdump";
+    const column = this.widest + 2;
+    const start = this.ends[index];
+    const end = this.ends[index + 1];
+    const address = frame.addressOf(index);
+    const entry = frame.entryAddressOf(index);
+    out.reserve(4 * MAX_TEXT);
+    if (showsHex && entry !== address && options.filter === undefined) this.writeHexLine(out, column, entry);
+    out.length = putCopy(out.view, out.length, this.lines.view, start, end);
+    if (showsHex) this.writeHex(out, column - (end - start), address);
+    const comment = options.comment?.(index, this.constantOffsets[index]);
+    if (comment) writeComment(out, comment);
+    out.bytes[out.length++] = NEWLINE;
+    if (showsHex && frame.instructionBytes > 8) this.writeHexLine(out, column, address + 8);
+    if (options.bits) this.writeFields(out, index, address);
+  }
+
   private writeHex(out: ByteSink, indent: number, offset: number): void {
-    out.spaces(indent);
-    out.packed(HEX_OPEN);
-    out.hexWord(this.code.getInt32(offset + 4, true));
-    out.hexWord(this.code.getInt32(offset, true));
-    out.packed(HEX_CLOSE);
+    const { view } = out;
+    const at = putPacked(view, putSpaces(view, out.length, indent), HEX_OPEN);
+    const high = putHexWord(view, at, this.code.getInt32(offset + 4, true));
+    const low = putHexWord(view, high, this.code.getInt32(offset, true));
+    out.length = putPacked(view, low, HEX_CLOSE);
   }
 
   private writeHexLine(out: ByteSink, indent: number, offset: number): void {
     this.writeHex(out, indent, offset);
-    out.byte(NEWLINE);
+    out.bytes[out.length++] = NEWLINE;
   }
 
   private writeFields(out: ByteSink, index: number, address: number): void {
@@ -182,8 +204,7 @@ class SectionListing {
   }
 }
 
-function writeComment(out: ByteSink, comment: string | undefined): void {
-  if (!comment) return;
+function writeComment(out: ByteSink, comment: string): void {
   const known = packedComments.get(comment);
   if (known) out.packed(known);
   else {

@@ -14,7 +14,7 @@ import {
   splitSkeleton,
 } from "./skeleton.ts";
 import { type Demand, Solver } from "./solver.ts";
-import { candidatesFor, formHoles, matchParts } from "./spelling.ts";
+import { candidatesFor, matchParts } from "./spelling.ts";
 import { misfitProblem, valueProblem } from "./value-problems.ts";
 import { Fit } from "./values.ts";
 
@@ -167,7 +167,7 @@ export class Mismatch {
     const { mnemonic, operands } = this.parts;
     if (this.forms.some((form) => matchParts(form.parts, operands).length > 0)) return undefined;
     const start = this.operandsStart;
-    const sameHoles = this.forms.filter((form) => formHoles(form) === holesOf(operands));
+    const sameHoles = this.forms.filter((form) => form.holes === holesOf(operands));
 
     const pieces = sameHoles.flatMap((form) =>
       form.parts.flatMap((part) => (typeof part === "string" ? [part] : "texts" in part ? part.texts : [])),

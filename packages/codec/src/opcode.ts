@@ -1,6 +1,6 @@
 import { type FormEntry, InputError, type OpcodeEntry, type Target } from "@warpsmith/core";
 import { addMask, maskOf, overlaps, parseRanges, RECORD_WORDS, recordFromHex } from "./bits.ts";
-import { Choice, type Input } from "./choice.ts";
+import { Choice, type Input, rowTests } from "./choice.ts";
 import { Field } from "./field.ts";
 
 export type Part = string | Field | Choice;
@@ -68,6 +68,8 @@ export class Form {
   readonly fields: readonly Field[];
   /** For each field, whether it stands in brackets. */
   readonly bracketed: readonly boolean[];
+  /** The fields as a skeleton shows them. */
+  readonly holes: string;
   readonly fieldMask: Int32Array = new Int32Array(RECORD_WORDS);
   /** Whether two operands are stored in the same bits. */
   readonly sharesBits: boolean;
@@ -93,9 +95,13 @@ export class Form {
       .filter((part) => part !== "");
     this.fields = this.parts.filter((part) => part instanceof Field);
     this.bracketed = bracketedFields(this.parts);
-    for (const field of this.fields) addMask(this.fieldMask, field.mask);
-    const bits = this.fields.flatMap((field) => field.bits);
-    this.sharesBits = new Set(bits).size < bits.length;
+    this.holes = "";
+    this.sharesBits = false;
+    for (const field of this.fields) {
+      this.holes += String.fromCharCode(field.hole);
+      this.sharesBits ||= overlaps(this.fieldMask, field.mask);
+      addMask(this.fieldMask, field.mask);
+    }
     this.hidden = Object.entries(entry.hidden ?? {}).map(([name, field]) => [name, definitions.field(field)]);
     this.unstated = this.hidden.filter(([, field]) => !overlaps(field.mask, this.fieldMask));
     this.varies = entry.varies === undefined ? undefined : maskOf(parseRanges(entry.varies));
@@ -124,7 +130,7 @@ function bracketedFields(parts: readonly Part[]): boolean[] {
     if (part instanceof Field) bracketed.push(depth > 0);
     else {
       const text = typeof part === "string" ? part : part.texts[0];
-      depth += text.split("[").length - text.split("]").length;
+      for (let at = 0; at < text.length; at++) depth += Number(text[at] === "[") - Number(text[at] === "]");
     }
   }
   return bracketed;
@@ -141,9 +147,12 @@ export function patternBits(pattern: string, opcodeBits: string): { mask: Int32A
 
 /** Every value of the opcode bits that a pattern matches. */
 export function patternKeys(pattern: string): number[] {
-  const open = pattern.indexOf("x");
-  if (open < 0) return [Number.parseInt(pattern, 2)];
-  return ["0", "1"].flatMap((bit) => patternKeys(pattern.slice(0, open) + bit + pattern.slice(open + 1)));
+  const keys = [Number.parseInt(pattern.replaceAll("x", "0"), 2)];
+  for (let at = pattern.lastIndexOf("x"); at >= 0; at = at > 0 ? pattern.lastIndexOf("x", at - 1) : -1) {
+    for (let key = 0, count = keys.length; key < count; key++)
+      keys.push(keys[key] | (1 << (pattern.length - 1 - at)));
+  }
+  return keys;
 }
 
 /** A table entry, ready for use. */
@@ -158,6 +167,7 @@ export class Opcode {
   /** Two words that agree on these bits, and on `specials`, differ only in their fields' values. */
   readonly textMask: Int32Array;
   readonly specials: readonly Input[];
+  readonly specialTests: Int32Array | undefined;
 
   constructor(entry: OpcodeEntry, definitions: Definitions) {
     this.entry = entry;
@@ -171,14 +181,14 @@ export class Opcode {
       throw definitions.invalid(`"${entry.select}" selects a form that does not exist`);
     }
 
-    const ofForms = this.forms.flatMap((form) => [...form.parts, ...form.access, form.implicit]);
-    const inputs = new Set(
-      [this.guard, this.select, ...this.modifiers, ...this.requires, ...ofForms]
-        .filter((part) => part instanceof Choice)
-        .flatMap((choice) => choice.inputs),
-    );
+    const parts = new Set<Part | undefined>([this.guard, this.select, ...this.modifiers, ...this.requires]);
+    for (const form of this.forms) for (const part of form.parts.concat(form.access)) parts.add(part);
+    for (const form of this.forms) parts.add(form.implicit);
+    const inputs = new Set<Input>();
+    for (const part of parts) if (part instanceof Choice) for (const input of part.inputs) inputs.add(input);
     this.textMask = this.fixed.mask.slice();
     for (const input of inputs) if (input.isBit) addMask(this.textMask, input.mask);
     this.specials = [...inputs].filter((input) => !input.isBit);
+    this.specialTests = rowTests(this.specials);
   }
 }

@@ -1,5 +1,5 @@
 import type { HiddenOperand } from "@warpsmith/core";
-import { sameRecord } from "./bits.ts";
+import { sameRecord, type Words } from "./bits.ts";
 import type { Encoder } from "./encoder.ts";
 import type { Field } from "./field.ts";
 import { registerIndex } from "./hidden-bits.ts";
@@ -38,19 +38,15 @@ export class OperandLoads {
     for (const loader of this.loaders) loader.last = undefined;
   }
 
-  /** Returns whether the instruction is such a load. */
-  note(form: Form, bits: Uint32Array, line: number): boolean {
+  note(form: Form, bits: Words, line: number): void {
     for (let at = 0; at < this.loaders.length; at++) {
       const loader = this.loaders[at];
       if (loader.form !== form) continue;
       const register = loader.field.read(bits, 0, 0);
       loader.field.write(loader.bits, 0, 0, register, 0);
       this.set.control.write(loader.bits, 0, this.set.control.read(bits, 0));
-      if (!sameRecord(loader.bits, 0, bits, 0)) continue;
-      loader.last = { register, line };
-      return true;
+      if (sameRecord(loader.bits, 0, bits, 0)) loader.last = { register, line };
     }
-    return false;
   }
 
   /** Without a `line`, nothing has loaded it and the register is only the usual one. */

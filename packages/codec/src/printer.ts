@@ -1,5 +1,5 @@
 import type { Words } from "./bits.ts";
-import { ByteSink, packText } from "./byte-sink.ts";
+import { ByteSink, type PackedText, packText, putHex, putHexWord, putPacked } from "./byte-sink.ts";
 import { type Field, wide } from "./field.ts";
 import { floatText } from "./float.ts";
 import type { Variant } from "./variant.ts";
@@ -8,14 +8,14 @@ import type { Variant } from "./variant.ts";
 export const MAX_TEXT = 1024;
 
 const MAX_FLOAT_TEXTS = 1 << 14;
-const HEX_PREFIX = packText("0x");
+const HEX_PREFIX = "0".charCodeAt(0) | ("x".charCodeAt(0) << 8);
 const MINUS = "-".charCodeAt(0);
 
 export function registerName(field: Field, index: number): string {
   return index === field.constantIndex ? (field.registers?.constant?.name ?? "") : `${field.file}${index}`;
 }
 
-function writeFloat(sink: ByteSink, field: Field, format: NonNullable<Field["float"]>): void {
+function packedFloat(field: Field, format: NonNullable<Field["float"]>): PackedText {
   const { low, high } = wide;
   const texts = field.floatTexts;
   let key: number | string = low;
@@ -26,55 +26,61 @@ function writeFloat(sink: ByteSink, field: Field, format: NonNullable<Field["flo
     text = packText(floatText(format, low, high));
     texts.set(key, text);
   }
-  sink.packed(text);
+  return text;
 }
 
-function writeInteger(sink: ByteSink, signed: boolean): void {
+function putInteger(view: DataView, start: number, signed: boolean): number {
   let { low, high } = wide;
+  let at = start;
   if (signed && high < 0) {
-    sink.byte(MINUS);
+    view.setUint8(at++, MINUS);
     high = low === 0 ? -high | 0 : ~high;
     low = -low | 0;
   }
-  sink.packed(HEX_PREFIX);
-  if (high === 0) sink.hex(low, 1);
-  else {
-    sink.hex(high, 1);
-    sink.hexWord(low);
-  }
+  view.setUint16(at, HEX_PREFIX, true);
+  return high === 0 ? putHex(view, at + 2, low, 1) : putHexWord(view, putHex(view, at + 2, high, 1), low);
 }
 
-function writeValue(sink: ByteSink, field: Field, words: Words, base: number, address: number): void {
+function putValue(
+  view: DataView,
+  at: number,
+  field: Field,
+  words: Words,
+  base: number,
+  address: number,
+): number {
   const low = field.read(words, base, address);
-  if (field.file !== undefined) {
-    field.names[low] ??= packText(registerName(field, low));
-    sink.packed(field.names[low]);
-  } else if (field.float !== undefined) writeFloat(sink, field, field.float);
-  else if (field.decimal) sink.packed(packText(String(low)));
-  else writeInteger(sink, field.signed);
+  if (field.isHex) return putInteger(view, at, field.signed);
+  return putPacked(view, at, (field.file !== undefined && field.names[low]) || packedValue(field, low));
 }
 
-/** Writes the mnemonic and operands. The sink has room for `MAX_TEXT`. */
-export function writeBody(
-  sink: ByteSink,
+function packedValue(field: Field, low: number): PackedText {
+  if (field.float !== undefined) return packedFloat(field, field.float);
+  if (field.file === undefined) return packText(String(low));
+  field.names[low] = packText(registerName(field, low));
+  return field.names[low];
+}
+
+/** Writes the mnemonic and operands, where there is room for `MAX_TEXT`. Returns where they end. */
+export function putBody(
+  view: DataView,
+  start: number,
   variant: Variant,
   words: Words,
   base: number,
   address: number,
-): void {
+): number {
   const { fields, packedPieces } = variant;
-  for (let index = 0; index < fields.length; index++) {
-    sink.packed(packedPieces[index]);
-    writeValue(sink, fields[index], words, base, address);
-  }
-  sink.packed(packedPieces[fields.length]);
+  let at = start;
+  for (let index = 0; index < fields.length; index++)
+    at = putValue(view, putPacked(view, at, packedPieces[index]), fields[index], words, base, address);
+  return putPacked(view, at, packedPieces[fields.length]);
 }
 
 const scratch = new ByteSink(MAX_TEXT);
 
 export function valueText(field: Field, words: Words, base: number, address: number): string {
-  scratch.length = 0;
-  writeValue(scratch, field, words, base, address);
+  scratch.length = putValue(scratch.view, 0, field, words, base, address);
   return scratch.toString();
 }
 
@@ -91,7 +97,8 @@ export function instructionText(
   variant.fields.forEach((field, index) => {
     scratch.packed(variant.packedPieces[index]);
     const replacement = replacements?.get(index);
-    if (replacement === undefined) writeValue(scratch, field, words, base, address);
+    if (replacement === undefined)
+      scratch.length = putValue(scratch.view, scratch.length, field, words, base, address);
     else {
       scratch.text(replacement);
       scratch.reserve(MAX_TEXT);

@@ -1,4 +1,4 @@
-import { overlaps } from "./bits.ts";
+import { overlaps, type Words } from "./bits.ts";
 import type { Input } from "./choice.ts";
 import { Field } from "./field.ts";
 import type { InstructionSet } from "./instruction-set.ts";
@@ -19,28 +19,40 @@ export function matchParts(parts: readonly Part[], text: string, first = 0, from
       if (!text.startsWith(key, at)) return [];
       at += key.length;
     } else {
-      const start = at;
-      return part.keys.flatMap((key, choice) =>
-        text.startsWith(key, start)
-          ? matchParts(parts, text, index + 1, start + key.length).map((rest): Demand[] => [
-              [part, part.rowsOfText[choice]],
-              ...rest,
-            ])
-          : [],
-      );
+      const ways: Demand[][] = [];
+      for (let choice = 0; choice < part.keys.length; choice++) {
+        if (!text.startsWith(part.keys[choice], at)) continue;
+        for (const way of matchParts(parts, text, index + 1, at + part.keys[choice].length)) {
+          way.unshift([part, part.rowsOfText[choice]]);
+          ways.push(way);
+        }
+      }
+      return ways;
     }
   }
   return at === text.length ? [[]] : [];
-}
-
-export function formHoles(form: Form): string {
-  return String.fromCharCode(...form.fields.map((field) => field.hole));
 }
 
 /** All bits of an instruction but its fields and control code. */
 export interface Recipe {
   readonly bits: Int32Array;
   readonly variant: Variant;
+}
+
+/** An input of a choice, and those of its bits that fields hold. */
+export interface Watched {
+  readonly input: Input;
+  readonly within: Int32Array;
+}
+
+/** Equal for two records that these inputs see alike. */
+export function watchedKey(watched: readonly Watched[], fields: Words): number {
+  let key = 0;
+  for (let at = 0; at < watched.length; at++) {
+    const { input, within } = watched[at];
+    key = key * input.radix + input.digit(fields, 0, within);
+  }
+  return key;
 }
 
 const NO_INPUTS: ReadonlySet<Input> = new Set();
@@ -52,7 +64,7 @@ export class Candidate {
   private readonly skeleton: string;
   private readonly demands: readonly Demand[];
   /** What the choices see of the fields, and so all that a recipe depends on. */
-  private readonly watched: { readonly input: Input; readonly within: Int32Array }[];
+  readonly watched: readonly Watched[];
   private readonly recipes = new Map<number, Recipe | null>();
   private readonly looseRecipes = new Map<number, Recipe | null>();
 
@@ -66,7 +78,9 @@ export class Candidate {
       [select, form.selectRows],
       ...requires.map((choice): Demand => [choice, choice.rowsOfText[0]]),
     ];
-    const inputs = new Set([...this.demands.flatMap(([choice]) => choice.inputs), ...form.opcode.specials]);
+    const inputs = new Set(form.opcode.specials);
+    for (const demand of this.demands)
+      if (overlaps(demand[0].mask, form.fieldMask)) for (const input of demand[0].inputs) inputs.add(input);
     this.watched = [...inputs]
       .filter((input) => overlaps(input.mask, form.fieldMask))
       .map((input) => ({ input, within: input.mask.map((bits, word) => bits & form.fieldMask[word]) }));
@@ -77,11 +91,7 @@ export class Candidate {
    * shorter or by an alias, such as `[R1+0x0]`.
    */
   recipeFor(fields: Uint32Array, loose: boolean): Recipe | null {
-    let key = 0;
-    for (let at = 0; at < this.watched.length; at++) {
-      const { input, within } = this.watched[at];
-      key = key * input.radix + input.digit(fields, 0, within);
-    }
+    const key = watchedKey(this.watched, fields);
     const recipes = loose ? this.looseRecipes : this.recipes;
     let recipe = recipes.get(key);
     if (recipe === undefined) {
@@ -130,7 +140,7 @@ export function candidatesFor(set: InstructionSet, skeleton: string): Candidate[
   const holes = holesOf(operands);
   const candidates: Candidate[] = [];
   for (const form of set.formsOf(mnemonic)) {
-    if (formHoles(form) !== holes) continue;
+    if (form.holes !== holes) continue;
     for (const ofOperands of matchParts(form.parts, operands)) {
       for (const ofName of matchParts([form.opcode.guard, ...form.opcode.modifiers], guard + modifiers)) {
         candidates.push(new Candidate(set, form, skeleton, [...ofName, ...ofOperands]));

@@ -94,6 +94,10 @@ export function floatBitsText(field: Field, words: Uint32Array, base: number): s
     .padStart(width / 4, "0")}`;
 }
 
+export function registerAlignment(field: Field, width: number): number {
+  return field.file === "R" && width > 2 ? 4 : Math.min(width, 2);
+}
+
 /** A register that the bits can hold, but that the chip lacks or cannot use at that width. */
 export function registerProblem(
   scanner: Scanner,
@@ -104,7 +108,7 @@ export function registerProblem(
   if (field.registers === undefined || scanner.literal[index] !== Literal.register) return undefined;
   const register = scanner.low[index];
   const width = variant.accessOf(field, index)?.width || 1;
-  const alignment = field.file === "R" && width > 2 ? 4 : Math.min(width, 2);
+  const alignment = registerAlignment(field, width);
   if (register + width <= field.registers.count && register % alignment === 0) return undefined;
 
   const text = scanner.valueText(index);

@@ -28,7 +28,8 @@ export class Variant {
   readonly packedPieces: readonly PackedText[];
   /** Whether the text ends in one of NVIDIA's `?NAME` marks, which the semicolon follows directly. */
   readonly marked: boolean;
-  private constantAt: number | undefined;
+  /** The position of the bank in a `c[bank][…]` operand, or -1. */
+  private readonly bankPosition: number;
 
   constructor(form: Form, guard: string, modifiers: string, pieces: string[], words: Words, base: number) {
     const chosen = (part: string | Choice | undefined): string | undefined =>
@@ -45,12 +46,21 @@ export class Variant {
     this.guardOverhang = guard.includes("U") ? 0 : this.packedGuard[0] | 0;
     this.packedPieces = pieces.map(packText);
     this.marked = pieces[pieces.length - 1].includes("?");
+    this.bankPosition = pieces.findIndex((piece) => piece.endsWith("c[") && !/\wc\[$/.test(piece));
   }
 
-  /** The position of the bank in a `c[bank][…]` operand. -1 if there is none. */
-  get constantPosition(): number {
-    this.constantAt ??= this.pieces.findIndex((piece) => /(?<!\w)c\[$/.test(piece));
-    return this.constantAt;
+  /** The offset of a `c[bank][offset]` operand that no register is added to, or -1. */
+  constantOffset(words: Words, base: number, bank: number): number {
+    const { fields, bankPosition } = this;
+    if (bankPosition < 0 || fields[bankPosition].read(words, base, 0) !== bank) return -1;
+    for (let position = bankPosition + 1; position < fields.length; position++) {
+      const field = fields[position];
+      const value = field.read(words, base, 0);
+      if (field.file === undefined) return Math.max(value, -1);
+      if (value !== field.constantIndex) return -1;
+      if (this.pieces[position + 1].includes("]")) return 0;
+    }
+    return -1;
   }
 
   /** `index` is only a guess at the field's position: a loose spelling may have more operands. */

@@ -12,15 +12,20 @@ export interface Attribute {
   readonly payload: Uint8Array;
 }
 
+const NO_PAYLOAD = new Uint8Array(0);
+
 export function readAttributes(section: Pick<Section, "name" | "data">): (Attribute & { offset: number })[] {
   const reader = new ByteReader(section.data, section.name);
   const attributes = [];
   while (reader.remaining > 0) {
-    const [offset, format, id, value] = [reader.offset, reader.u8(), reader.u8(), reader.u16()];
+    const { offset } = reader;
+    const format = reader.u8();
+    const id = reader.u8();
+    const value = reader.u16();
     if (format < AttributeFormat.flag || format > AttributeFormat.payload) {
       throw damaged(section.name, offset, `an attribute has format ${format}; the formats are 1 to 4`);
     }
-    const payload = reader.take(format === AttributeFormat.payload ? value : 0);
+    const payload = format === AttributeFormat.payload ? reader.take(value) : NO_PAYLOAD;
     attributes.push({ offset, format, id, value, payload });
   }
   return attributes;
@@ -30,10 +35,16 @@ export function writeAttribute(writer: ByteWriter, { format, id, value, payload 
   writer.u8(format).u8(id).u16(value).bytes(payload);
 }
 
+/** 0 past the end. */
+export function wordAt(bytes: Uint8Array, index: number): number {
+  const at = index * 4;
+  if (at + 4 > bytes.length) return 0;
+  return (bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)) >>> 0;
+}
+
 export function wordsOf(bytes: Uint8Array): number[] {
   const words: number[] = [];
-  for (let at = 0; at + 4 <= bytes.length; at += 4)
-    words.push((bytes[at] | (bytes[at + 1] << 8) | (bytes[at + 2] << 16) | (bytes[at + 3] << 24)) >>> 0);
+  for (let index = 0; index < bytes.length >> 2; index++) words.push(wordAt(bytes, index));
   return words;
 }
 

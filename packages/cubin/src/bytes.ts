@@ -156,15 +156,23 @@ export class ByteWriter {
   }
 
   u8(value: number): this {
-    return this.set(this.zeros(1), 1, value);
+    const at = this.zeros(1);
+    this.#bytes[at] = value;
+    return this;
   }
 
   u16(value: number): this {
-    return this.set(this.zeros(2), 2, value);
+    return this.u8(value).u8(value >> 8);
   }
 
   u32(value: number): this {
-    return this.set(this.zeros(4), 4, value);
+    const at = this.zeros(4);
+    const bytes = this.#bytes;
+    bytes[at] = value;
+    bytes[at + 1] = value >> 8;
+    bytes[at + 2] = value >> 16;
+    bytes[at + 3] = value >> 24;
+    return this;
   }
 
   u64(value: number | bigint): this {

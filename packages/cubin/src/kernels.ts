@@ -1,4 +1,4 @@
-import { readAttributes, wordsOf } from "./attributes.ts";
+import { readAttributes, wordAt } from "./attributes.ts";
 import type { Cubin } from "./cubin.ts";
 import { type Section, SectionFlag, SectionType } from "./elf.ts";
 import { ENTRY_POINT, SymbolType } from "./symbols.ts";
@@ -75,8 +75,7 @@ export function listKernels(cubin: Cubin): Kernel[] {
   for (const section of cubin.sections) {
     if (section.type !== SectionType.info || section.info !== 0) continue;
     for (const { id, payload } of readAttributes(section)) {
-      const words = wordsOf(payload);
-      if (words.length === 2) perFunction.set(`${id} ${words[0]}`, words[1]);
+      if (payload.length >> 2 === 2) perFunction.set(`${id} ${wordAt(payload, 0)}`, wordAt(payload, 1));
     }
   }
   const companions = companionSections(cubin);
@@ -91,10 +90,11 @@ export function listKernels(cubin: Cubin): Kernel[] {
     for (const { id, value, payload } of own
       .filter(({ type }) => type === SectionType.info)
       .flatMap(readAttributes)) {
-      const [, place = 0, details = 0] = wordsOf(payload);
       if (id === AttributeId.barriers) barriers = value;
-      else if (id === AttributeId.parameterBank) parameterBase = place & 0xffff;
+      else if (id === AttributeId.parameterBank) parameterBase = wordAt(payload, 1) & 0xffff;
       else if (id === AttributeId.parameter || id === AttributeId.largeParameter) {
+        const place = wordAt(payload, 1);
+        const details = wordAt(payload, 2);
         const size = id === AttributeId.parameter ? details >>> 18 : details & 0xffff;
         parameters.push({ ordinal: place & 0xffff, offset: place >>> 16, size });
       }

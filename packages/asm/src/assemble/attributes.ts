@@ -26,10 +26,12 @@ export interface AttributeContext {
   readonly derived?: ReadonlyMap<string, readonly Attribute[]>;
 }
 
-function chunks<T>(items: readonly T[], size: number): T[][] {
-  return Array.from({ length: Math.ceil(items.length / size) }, (_, index) =>
-    items.slice(index * size, (index + 1) * size),
-  );
+/** `Array.flat` is many times slower, and a large cubin has tens of thousands of elements. */
+function joined<T>(groups: readonly (readonly T[])[]): T[] {
+  const all: T[] = [];
+  for (let group = 0; group < groups.length; group++)
+    for (let at = 0; at < groups[group].length; at++) all.push(groups[group][at]);
+  return all;
 }
 
 /** Turns `.attribute` lines, each with the `.element` lines that follow it, into records. */
@@ -58,9 +60,9 @@ export class AttributeWriter {
   }
 
   #groups(position: number): (readonly Argument[])[] {
-    const groups = [readAttributeLine(this.#lines[position]).values.slice(1)];
+    const groups: (readonly Argument[])[] = [readAttributeLine(this.#lines[position]).values.slice(1)];
     for (let next = position + 1; this.#lines[next]?.directive === ".element"; next++) {
-      groups.push([...this.#lines[next].read("VALUE, …", 1, Infinity).values]);
+      groups.push(this.#lines[next].read("VALUE, …", 1, Infinity).values);
     }
     return groups.filter((group) => group.length > 0);
   }
@@ -69,12 +71,12 @@ export class AttributeWriter {
     const { values, options } = readAttributeLine(this.#lines[position]);
     const kind = this.#kindOf(values[0]);
     const groups = this.#groups(position);
-    const all = groups.flat();
+    const all = joined(groups);
     this.mentioned.add(kind.name);
     const keyword = all.length === 1 && !all[0].terms[0].quoted ? all[0].text : "";
     if (keyword === "none" || keyword === "auto" || keyword === "reversed") {
       const records = this.#context.derived?.get(kind.name);
-      if (records) return { auto: records, reversed: records.toReversed(), none: [] }[keyword];
+      if (records) return keyword === "auto" ? records : keyword === "none" ? [] : records.toReversed();
       throw all[0].error(
         "derived-attribute",
         `${kind.name} does not follow from the kernel`,
@@ -94,7 +96,7 @@ export class AttributeWriter {
     const { section, symbols } = this.#context;
     const aboutFunction = PER_FUNCTION.includes(kind.name) && all.length > 0 && !all[0].isNumber;
     if (aboutFunction && !symbols.find(all[0].name(), section.kernel)) return [];
-    const words = this.#words(kind, groups);
+    const words = this.#words(kind, groups, all);
     if (words.length === 0 && all.length > 0) return [];
     for (const word of words) writer.u32(word);
     if (options.bytes) writer.bytes(bytesOfArgument(options.bytes));
@@ -103,28 +105,27 @@ export class AttributeWriter {
     return [{ id, format, value: writer.length, payload: writer.finish() }];
   }
 
-  #words(kind: AttributeKind, groups: readonly (readonly Argument[])[]): number[] {
-    if (kind.name === INDIRECT_BRANCHES && !groups.flat().every(({ isNumber }) => isNumber)) {
-      return groups.flatMap((group) => {
+  #words(kind: AttributeKind, groups: readonly (readonly Argument[])[], all: readonly Argument[]): number[] {
+    if (kind.name === INDIRECT_BRANCHES && !all.every(({ isNumber }) => isNumber)) {
+      const words: number[] = [];
+      for (const group of groups) {
         if (group.length < 2)
           throw group[0].error(
             "syntax",
             "expected a mark, flags and targets",
             "write .element MARK, 0, LABEL, …",
           );
-        return this.#elements(kind, group, "i").flatMap(([offset, flags, ...targets]) => [
-          offset,
-          flags,
-          targets.length,
-          ...targets,
-        ]);
-      });
+        // The number of targets comes after the offset and the flags.
+        for (const element of this.#elements(kind, group, "i"))
+          for (const word of element.toSpliced(2, 0, element.length - 2)) words.push(word);
+      }
+      return words;
     }
     const layout = kind.layout ?? "n";
-    const elements = chunks(groups.flat(), layout.length).map((element) =>
-      this.#elements(kind, element, layout),
-    );
-    if (kind.name !== GROUP_MASKS) return elements.flat(2);
+    const elements: number[][][] = [];
+    for (let at = 0; at < all.length; at += layout.length)
+      elements.push(this.#elements(kind, all.slice(at, at + layout.length), layout));
+    if (kind.name !== GROUP_MASKS) return joined(joined(elements));
     const offsetsAt = this.#lines.findIndex(
       (line) =>
         line.directive === ".attribute" &&

@@ -89,7 +89,6 @@ export class KernelEncoder {
 
   encode(kernel: Kernel, original?: Uint32Array): EncodedKernel {
     const { frame, target } = this.#codec;
-    const { instructions } = kernel.block;
     this.#kernel = kernel;
     if (kernel.count === 0 && !kernel.origin) {
       throw kernel.head.error(
@@ -104,22 +103,8 @@ export class KernelEncoder {
     const records = new Uint32Array(total * RECORD_WORDS);
     if (original) records.set(original.subarray(0, records.length));
 
-    this.#assembler.beginKernel();
-    for (let index = 0; index < kernel.count; index++) {
-      const start = instructions[index * 3];
-      const end = instructions[index * 3 + 1];
-      if (original && end - start === ORIGINAL_INSTRUCTION.length) continue;
-      this.#index = index;
-      this.#assembler.encode(
-        this.#text,
-        start,
-        end,
-        instructions[index * 3 + 2],
-        records,
-        index,
-        frame.addressOf(index),
-      );
-    }
+    const code = new Code(this.#codec, records);
+    this.#encodeLines(code, original !== undefined);
     if (written > kernel.count)
       records.set(this.#conventional(target.conventions.ending, kernel.count), kernel.count * RECORD_WORDS);
     for (let index = written; index < total; index++) {
@@ -127,13 +112,36 @@ export class KernelEncoder {
       records.set(this.#padding, index * RECORD_WORDS);
     }
 
-    const code = new Code(this.#codec, records);
     const bytes = frame.pack(records);
     const changed = checksum(bytes) !== kernel.origin?.code;
     const { registers, barriers } = settleResources(kernel, code, changed, this.#problems);
     checkGuards(kernel, code, changed, this.#problems);
     if (changed) this.#warnOfBareWords(code);
     return { bytes, changed, offsets: code.derivedOffsets(), registers, barriers };
+  }
+
+  #encodeLines(code: Code, hasOriginal: boolean): void {
+    const { count, block } = this.#kernel;
+    const { instructions } = block;
+    const assembler = this.#assembler;
+    assembler.beginKernel();
+    for (let index = 0; index < count; index++) {
+      const start = instructions[index * 3];
+      const end = instructions[index * 3 + 1];
+      if (hasOriginal && end - start === ORIGINAL_INSTRUCTION.length) continue;
+      this.#index = index;
+      const line = instructions[index * 3 + 2];
+      const encoded = assembler.encode(
+        this.#text,
+        start,
+        end,
+        line,
+        code.records,
+        index,
+        code.addressOf(index),
+      );
+      if (encoded && assembler.mnemonic !== undefined) code.noteMnemonic(index, assembler.mnemonic);
+    }
   }
 
   #warnOfBareWords(code: Code): void {

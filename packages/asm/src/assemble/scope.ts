@@ -6,36 +6,45 @@ export type Scope = (term: Term) => readonly number[] | undefined;
 
 /** One value for each place that the first term stands for. Undefined if a name is missing. */
 export function valuesOf({ terms }: Argument, scope: Scope): bigint[] | undefined {
-  let values = [0n];
-  for (const [position, term] of terms.entries()) {
+  const values: bigint[] = [];
+  for (let position = 0; position < terms.length; position++) {
+    const term = terms[position];
     const found = typeof term.value === "bigint" ? [term.value] : scope(term);
     if (!found || (position > 0 && found.length > 1)) return undefined;
-    const signed = found.map((value) => (term.negative ? -BigInt(value) : BigInt(value)));
-    values = position === 0 ? signed : values.map((value) => value + signed[0]);
+    if (position === 0) for (let at = 0; at < found.length; at++) values.push(signed(term, found[at]));
+    else for (let at = 0; at < values.length; at++) values[at] += signed(term, found[0]);
   }
   return values;
 }
 
-export function evaluate(argument: Argument, scope: Scope): bigint {
-  for (const term of argument.terms) {
-    if (typeof term.value === "bigint") continue;
-    const [name, found] = [spell(term.value) + (term.suffix ? `@${term.suffix}` : ""), scope(term)];
-    if (!found)
-      throw argument.error(
-        "unknown-label",
-        `${name} is not defined`,
-        "define it as a label, or check its spelling",
-      );
-    if (found.length > 1) {
-      const message = `${name} marks ${found.length} instructions, but one address is needed here`;
-      throw argument.error("ambiguous-mark", message, "give each copy a mark of its own");
-    }
+function signed({ negative }: Term, value: number | bigint): bigint {
+  return negative ? -BigInt(value) : BigInt(value);
+}
+
+function onlyOffset(argument: Argument, term: Term, scope: Scope): number {
+  const found = scope(term);
+  if (found && found.length <= 1) return found[0] ?? 0;
+  const name = spell(String(term.value)) + (term.suffix ? `@${term.suffix}` : "");
+  if (!found) {
+    const hint = "define it as a label, or check its spelling";
+    throw argument.error("unknown-label", `${name} is not defined`, hint);
   }
-  return valuesOf(argument, scope)?.[0] ?? 0n;
+  const message = `${name} marks ${found.length} instructions, but one address is needed here`;
+  throw argument.error("ambiguous-mark", message, "give each copy a mark of its own");
+}
+
+export function evaluate(argument: Argument, scope: Scope): bigint {
+  let sum = 0n;
+  for (let position = 0; position < argument.terms.length; position++) {
+    const term = argument.terms[position];
+    sum += signed(term, typeof term.value === "bigint" ? term.value : onlyOffset(argument, term, scope));
+  }
+  return sum;
 }
 
 /** Signed and unsigned values both fit. */
 export function fitted(argument: Argument, value: bigint, bytes: number): bigint {
+  if (BigInt.asUintN(bytes * 8, value) === value) return value;
   const bits = BigInt(bytes * 8);
   if (value >= -(1n << (bits - 1n)) && value < 1n << bits) return BigInt.asUintN(bytes * 8, value);
   throw argument.error(

@@ -2,6 +2,7 @@ import { RECORD_WORDS } from "@warpsmith/codec";
 import type { Report } from "@warpsmith/core";
 import { viewOf, wordsOf } from "@warpsmith/cubin/format";
 import { ORIGINAL_INSTRUCTION } from "../assemble/encode.ts";
+import type { Commenter } from "../comments.ts";
 import { conventionalRecord, type Padding, paddedCount, usualPadding } from "../facts/code.ts";
 import type { AddressSite } from "../facts/code-addresses.ts";
 import { findJumpTables } from "../facts/kernel-file.ts";
@@ -153,7 +154,7 @@ export class CodeText {
   *lines(
     count: number,
     subroutineLines: ReadonlyMap<number, string>,
-    output?: { report: Report; comment?: (index: number) => string | undefined },
+    output?: { report: Report; comment?: Commenter },
   ): Iterable<string> {
     const { code, labels, kernel } = this.#kernel;
     const printer = LinePrinter.of(code.codec);
@@ -168,7 +169,8 @@ export class CodeText {
           : { text: ORIGINAL_INSTRUCTION, raw: false };
       if (raw) bare.push(index);
       const line = `    ${text}${labels.marked.has(index) ? `${raw ? " ;" : ""} .at ${labels.markName(index)}` : ""}`;
-      const [note, comment] = [this.notes.get(index), output?.comment?.(index)];
+      const note = this.notes.get(index);
+      const comment = output?.comment?.(index, code.codec.constantOffset(code.records, index, 0));
       const remark = note && comment ? `${note}; ${comment}` : (note ?? comment);
       yield output && remark ? `${line.padEnd(COMMENT_COLUMN)} // ${remark}` : line;
     }

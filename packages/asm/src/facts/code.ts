@@ -38,12 +38,16 @@ export class Code {
   }
 
   #traitsOf(index: number): Traits {
-    this.#traitsByIndex[index] ??= this.#lookUp(index);
+    this.#traitsByIndex[index] ??= this.#lookUp(this.mnemonic(index));
     return this.#traitsByIndex[index];
   }
 
-  #lookUp(index: number): Traits {
-    const mnemonic = this.codec.mnemonic(this.records, index);
+  /** Saves decoding an instruction whose mnemonic is known already. */
+  noteMnemonic(index: number, mnemonic: string): void {
+    this.#traitsByIndex[index] = this.#traits.get(mnemonic) ?? this.#lookUp(mnemonic);
+  }
+
+  #lookUp(mnemonic: string | undefined): Traits {
     let traits = this.#traits.get(mnemonic);
     if (!traits) {
       const { roles, derivedAttributes } = this.codec.target.conventions;

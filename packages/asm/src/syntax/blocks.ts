@@ -10,13 +10,14 @@ export interface Block {
   readonly head?: Line;
   readonly lines: Line[];
   /** For each instruction: its start and end in the text, and its line number. */
-  readonly instructions: number[];
+  instructions: Int32Array;
 }
 
 const [SPACE, QUOTE, STAR, DOT, SLASH, SEMICOLON, OPEN_SQUARE, BACKSLASH] = Array.from(' "*./;[\\', (c) =>
   c.charCodeAt(0),
 );
 const HEADS = [".kernel", ".function", ".module"];
+const NO_INSTRUCTIONS = new Int32Array(0);
 const WORD = /[\w.$]+/y;
 
 /** Web pages and Windows add no-break spaces and byte-order marks. */
@@ -26,10 +27,13 @@ function isBlank(code: number): boolean {
 
 /** Cuts text into lines. An instruction line costs no allocation, since a file may hold millions. */
 class Splitter {
-  readonly blocks: Block[] = [{ lines: [], instructions: [] }];
+  readonly blocks: Block[] = [{ lines: [], instructions: NO_INSTRUCTIONS }];
   #block = this.blocks[0];
   readonly #text: string;
   readonly #problems: Problems;
+  /** The current block's instructions so far. */
+  #spans = new Int32Array(3 * 256);
+  #used = 0;
   #number = 0;
   #lineStart = 0;
   #lineEnd = 0;
@@ -44,48 +48,81 @@ class Splitter {
   }
 
   split(headOnly: boolean): void {
-    const text = this.#text;
-    for (
-      let start = 0;
-      start < text.length && !(headOnly && this.blocks.length > 1);
-      start = this.#lineEnd + 1
-    ) {
-      const newline = text.indexOf("\n", start);
-      this.#lineStart = start;
-      this.#lineEnd = newline < 0 ? text.length : newline;
-      this.#number++;
-      if (this.#lineEnd - start > Limits.lineLength) throw lineTooLong(this.#number, this.#lineEnd - start);
-      if (this.#nextSlash < start) this.#nextSlash = text.indexOf("/", start) >>> 0;
-      let end = this.#lineEnd;
-      while (end > start && isBlank(text.charCodeAt(end - 1))) end--;
-      let first = start;
-      while (first < end && isBlank(text.charCodeAt(first))) first++;
-      const plain = this.#nextSlash >= end && !this.#comment;
-      if (plain && text.charCodeAt(first) === OPEN_SQUARE && text.charCodeAt(end - 1) === SEMICOLON) {
-        this.#block.instructions.push(first, end, this.#number);
-      } else if (first < end && !this.#commented(first, end)) this.#statements(first, end, plain);
+    const { length } = this.#text;
+    for (let start = 0; start < length && !(headOnly && this.blocks.length > 1); start = this.#lineEnd + 1) {
+      const other = this.#plainLines(start);
+      if (other >= length) break;
+      this.#anyLine(other);
     }
+    this.#closeBlock();
     if (this.#comment)
       this.#problems.add(this.#comment.error("syntax", "this comment has no end", "close it with */"));
   }
 
-  /** Takes the line if it is an instruction, its semicolon and a `//` comment, as `dis` writes many. */
-  #commented(first: number, end: number): boolean {
+  /** Takes lines of one instruction each, as `dis` writes them. Returns where another kind starts. */
+  #plainLines(from: number): number {
+    const text = this.#text;
+    let start = from;
+    while (!this.#comment) {
+      const lineEnd = text.indexOf("\n", start);
+      if (lineEnd < 0 || lineEnd - start > Limits.lineLength) break;
+      let first = start;
+      while (text.charCodeAt(first) === SPACE) first++;
+      if (text.charCodeAt(first) !== OPEN_SQUARE) break;
+      if (this.#nextSlash < start) this.#nextSlash = this.#find("/", start);
+      const end = this.#nextSlash < lineEnd ? this.#beforeComment(first) : lineEnd;
+      if (text.charCodeAt(end - 1) !== SEMICOLON) break;
+      this.#number++;
+      this.#instruction(first, end);
+      start = lineEnd + 1;
+    }
+    return start;
+  }
+
+  #find(character: string, from: number): number {
+    const found = this.#text.indexOf(character, from);
+    return found < 0 ? this.#text.length : found;
+  }
+
+  /** Just past the line's only semicolon, if a `//` comment follows that. Otherwise the line's `[`. */
+  #beforeComment(first: number): number {
     const text = this.#text;
     const slash = this.#nextSlash;
-    if (this.#comment || slash >= end || text.charCodeAt(first) !== OPEN_SQUARE) return false;
-    if (this.#nextQuote < first) this.#nextQuote = text.indexOf('"', first) >>> 0;
+    if (this.#nextQuote < first) this.#nextQuote = this.#find('"', first);
     let last = slash;
     while (text.charCodeAt(last - 1) === SPACE) last--;
-    if (
-      text.charCodeAt(slash + 1) !== SLASH ||
-      this.#nextQuote < slash ||
-      text.charCodeAt(last - 1) !== SEMICOLON ||
-      text.indexOf(";", first) !== last - 1
-    )
-      return false;
-    this.#block.instructions.push(first, last, this.#number);
-    return true;
+    const isComment = text.charCodeAt(slash + 1) === SLASH && this.#nextQuote > slash;
+    return isComment && text.indexOf(";", first) === last - 1 ? last : first + 1;
+  }
+
+  #anyLine(start: number): void {
+    const text = this.#text;
+    this.#lineStart = start;
+    this.#lineEnd = this.#find("\n", start);
+    this.#number++;
+    if (this.#lineEnd - start > Limits.lineLength) throw lineTooLong(this.#number, this.#lineEnd - start);
+    if (this.#nextSlash < start) this.#nextSlash = this.#find("/", start);
+    let end = this.#lineEnd;
+    while (end > start && isBlank(text.charCodeAt(end - 1))) end--;
+    let first = start;
+    while (first < end && isBlank(text.charCodeAt(first))) first++;
+    if (first < end) this.#statements(first, end, this.#nextSlash >= end && !this.#comment);
+  }
+
+  #instruction(start: number, end: number): void {
+    if (this.#used === this.#spans.length) {
+      const larger = new Int32Array(2 * this.#used);
+      larger.set(this.#spans);
+      this.#spans = larger;
+    }
+    this.#spans[this.#used++] = start;
+    this.#spans[this.#used++] = end;
+    this.#spans[this.#used++] = this.#number;
+  }
+
+  #closeBlock(): void {
+    this.#block.instructions = this.#spans.slice(0, this.#used);
+    this.#used = 0;
   }
 
   /** The next character that is neither blank nor in a comment, or `end`. */
@@ -121,7 +158,7 @@ class Splitter {
     return last;
   }
 
-  #line(directive: string, start: number, end: number, position = this.#block.instructions.length / 3): Line {
+  #line(directive: string, start: number, end: number): Line {
     const source = this.#text.slice(this.#lineStart, this.#lineEnd).trimEnd();
     return new Line(
       this.#number,
@@ -129,7 +166,7 @@ class Splitter {
       directive,
       start - this.#lineStart,
       end - this.#lineStart,
-      position,
+      this.#used / 3,
     );
   }
 
@@ -151,7 +188,6 @@ class Splitter {
 
     let directive = text.charCodeAt(at) === DOT ? text.slice(at, wordEnd).toLowerCase() : ".inst";
     if (directive === ".inst") {
-      const instructions = this.#block.instructions;
       let last = this.#endOf(at, end);
       const start = at;
       at = this.#comment ? end : this.#skip(last, end);
@@ -163,14 +199,15 @@ class Splitter {
         at = this.#comment ? end : this.#skip(last, end);
       }
       if (marked) this.#block.lines.push(this.#line(";", at, wordEnd));
-      instructions.push(start, last, this.#number);
+      this.#instruction(start, last);
       directive = "";
     }
     if (directive !== "") {
       const line = this.#line(directive, at, wordEnd);
       if (!HEADS.includes(directive)) this.#block.lines.push(line);
       else {
-        this.#block = { head: line, lines: [], instructions: [] };
+        this.#closeBlock();
+        this.#block = { head: line, lines: [], instructions: NO_INSTRUCTIONS };
         this.blocks.push(this.#block);
       }
     }

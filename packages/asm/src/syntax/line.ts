@@ -23,10 +23,13 @@ const MARKED_PART = /\{\w*\}|#\d{1,9}/y;
 const BLANK = /\s+|\/\*.*?\*\/|\/[/*].*/sy;
 const OPTION = /([a-z_]+)\s*=\s*/iy;
 const SUFFIX = /@(\w+)/y;
+const [SPACE, QUOTE, HASH, PLUS, COMMA, MINUS, SLASH, ZERO, NINE, COLON, SEMICOLON, AT, OPEN_BRACE, TILDE] =
+  Array.from(' "#+,-/09:;@{~', (character) => character.charCodeAt(0));
 const ESCAPES: Readonly<Record<string, string>> = { n: "\n", t: "\t", 0: "\0" };
 const encoder = new TextEncoder();
 
 function unquote(body: string): string {
+  if (/^[ -[\]-~]*$/.test(body)) return body;
   return textOfBytes(encoder.encode(body)).replace(/\\(?:x([0-9a-f]{2})|(.))/gi, (_, code, character) =>
     code ? String.fromCharCode(Number.parseInt(code, 16)) : (ESCAPES[character] ?? character),
   );
@@ -55,7 +58,8 @@ export class Argument {
   }
 
   get isNumber(): boolean {
-    return this.terms.every(({ value }) => typeof value === "bigint");
+    for (let at = 0; at < this.terms.length; at++) if (typeof this.terms[at].value !== "bigint") return false;
+    return true;
   }
 
   error(code: string, message: string, hint: string): InputError {
@@ -204,15 +208,17 @@ class ArgumentReader {
       if (option) options[option] = argument;
       else if (values.push(argument) > maximum)
         throw argument.error("syntax", `unexpected ${argument.text}`, this.#hint);
-      if (this.#next === "," || this.#next === ";") this.#at++;
+      const next = this.#peek();
+      if (next === COMMA || next === SEMICOLON) this.#at++;
     }
     if (values.length < minimum)
       throw line.error("syntax", `${line.directive} needs more arguments`, this.#hint);
     return { values, options };
   }
 
-  get #next(): string {
-    return this.#source.charAt(this.#at);
+  /** The next character's code, or -1 at the end. */
+  #peek(): number {
+    return this.#at < this.#source.length ? this.#source.charCodeAt(this.#at) : -1;
   }
 
   #match(pattern: RegExp): RegExpExecArray | null {
@@ -231,9 +237,9 @@ class ArgumentReader {
   }
 
   #skipBlanks(): void {
-    for (let next = this.#next; next !== ""; next = this.#next) {
-      if (next === " ") this.#at++;
-      else if ((next > " " && next < "~" && next !== "/") || this.#take(BLANK) === "") return;
+    for (let next = this.#peek(); next >= 0; next = this.#peek()) {
+      if (next === SPACE) this.#at++;
+      else if ((next > SPACE && next < TILDE && next !== SLASH) || this.#take(BLANK) === "") return;
     }
   }
 
@@ -241,34 +247,35 @@ class ArgumentReader {
     const start = this.#at;
     const terms: Term[] = [];
     for (;;) {
-      const sign = this.#next;
-      if (sign === "+" || sign === "-") {
+      const sign = this.#peek();
+      if (sign === PLUS || sign === MINUS) {
         this.#at++;
         this.#skipBlanks();
       }
-      terms.push(this.#term(sign === "-"));
+      terms.push(this.#term(sign === MINUS));
       const end = this.#at;
       this.#skipBlanks();
-      if (this.#next !== "+" && this.#next !== "-") return new Argument(this.#line, terms, start, end);
+      const next = this.#peek();
+      if (next !== PLUS && next !== MINUS) return new Argument(this.#line, terms, start, end);
     }
   }
 
   #term(negative: boolean): Term {
-    const first = this.#next;
-    const number = first >= "0" && first <= "9" ? this.#take(NUMBER) : "";
+    const first = this.#peek();
+    const number = first >= ZERO && first <= NINE ? this.#take(NUMBER) : "";
     if (number.length > MAX_DIGITS)
       throw this.#error("number-range", "this number is too long", this.#at - number.length, this.#at);
     if (number)
       return { negative, value: BigInt(number), quoted: false, scope: undefined, suffix: undefined };
     let value = this.#name();
     let scope: string | undefined;
-    if (this.#next === ":") {
+    if (this.#peek() === COLON) {
       this.#at++;
       scope = value;
       value = this.#name();
     }
-    const suffix = this.#next === "@" ? this.#match(SUFFIX)?.[1] : undefined;
-    return { negative, value, quoted: first === '"', scope, suffix };
+    const suffix = this.#peek() === AT ? this.#match(SUFFIX)?.[1] : undefined;
+    return { negative, value, quoted: first === QUOTE, scope, suffix };
   }
 
   #name(): string {
@@ -277,14 +284,15 @@ class ArgumentReader {
     for (let part = this.#namePart(start); part !== undefined; part = this.#namePart(start))
       key += part + this.#take(BARE_PART);
     if (this.#at > start) return key;
-    const message = this.#next === '"' ? "this string has no closing quote" : "expected a name or a number";
+    const message =
+      this.#peek() === QUOTE ? "this string has no closing quote" : "expected a name or a number";
     throw this.#error("syntax", message, start, start + 1);
   }
 
   /** A quoted text, `{id}` or `#count`, within the name that begins at `start`. */
   #namePart(start: number): string | undefined {
-    const next = this.#next;
-    if (next === '"') {
+    const next = this.#peek();
+    if (next === QUOTE) {
       let end = this.#at + 1;
       while (end < this.#source.length && this.#source[end] !== '"')
         end += this.#source[end] === "\\" ? 2 : 1;
@@ -293,9 +301,9 @@ class ArgumentReader {
       this.#at = end + 1;
       return unquote(body);
     }
-    const part = next === "{" || next === "#" ? this.#take(MARKED_PART) : "";
+    const part = next === OPEN_BRACE || next === HASH ? this.#take(MARKED_PART) : "";
     if (part === "") return undefined;
-    if (next === "#") return duplicateMark(Number(part.slice(1)));
+    if (next === HASH) return duplicateMark(Number(part.slice(1)));
     const kernel = this.#line.kernels(part.slice(1, -1));
     if (kernel !== undefined) return kernel;
     const message = "{} stands for the enclosing kernel, but there is none";

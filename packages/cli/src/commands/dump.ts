@@ -1,3 +1,4 @@
+import type { Commenter } from "@warpsmith/asm/comments";
 import { type Codec, listCode, RECORD_WORDS } from "@warpsmith/codec";
 import { InputError } from "@warpsmith/core";
 import type { Entry } from "@warpsmith/cubin/containers";
@@ -37,7 +38,7 @@ interface Code {
   readonly name: string;
   readonly section: string;
   readonly code: Uint8Array;
-  readonly comment?: (index: number) => string | undefined;
+  readonly comment?: Commenter;
 }
 
 /** A listing's words as a code section again. */
