@@ -1,4 +1,3 @@
-import { statSync } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
 import {
   type Authored,
@@ -12,6 +11,7 @@ import { UsageError } from "./errors.ts";
 import { Input } from "./input.ts";
 import { withOtherTargets } from "./other-targets.ts";
 import { printable } from "./output.ts";
+import { isRegularFile } from "./source-files.ts";
 
 export interface SourceOptions {
   /** Each is NAME=VALUE, or NAME for 1. */
@@ -30,17 +30,8 @@ function definitions(given: readonly string[]): Record<string, string> {
   return Object.fromEntries(entries);
 }
 
-/** Devices and pipes are not included, since they may never end. */
-function isFile(path: string): boolean {
-  try {
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
 function readIncluded(name: string, folders: readonly string[]): { file: string; text: string } | undefined {
-  const file = (isAbsolute(name) ? [name] : folders.map((folder) => join(folder, name))).find(isFile);
+  const file = (isAbsolute(name) ? [name] : folders.map((folder) => join(folder, name))).find(isRegularFile);
   if (file === undefined) return undefined;
   const input = new Input(file === "-" ? "./-" : file);
   try {

@@ -1,7 +1,8 @@
 import { constants } from "node:buffer";
-import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { closeSync, openSync, readSync } from "node:fs";
 import { InputError } from "@warpsmith/core";
 import { errorCode, onFile, whenReady } from "./errors.ts";
+import { type FileStatus, statusOfDescriptor } from "./file-status.ts";
 import { decodeText, decodeWholeText } from "./text.ts";
 
 const CHUNK_BYTES = 1 << 20;
@@ -35,17 +36,17 @@ export class Input {
   readonly name: string;
   readonly size: number;
   /** Permissions and identity. Undefined for a pipe. */
-  readonly stats: { readonly mode: number; readonly dev: number; readonly ino: number } | undefined;
+  readonly stats: FileStatus | undefined;
   readonly #descriptor: number;
   readonly #piped: Buffer | undefined;
 
   constructor(path: string) {
     this.name = inputName(path);
     this.#descriptor = path === "-" ? 0 : onFile("read", path, () => openSync(path, "r"));
-    const stats = fstatSync(this.#descriptor);
+    const stats = statusOfDescriptor(this.#descriptor);
     if (path !== "-" && stats.isFile()) this.stats = stats;
     else this.#piped = onFile("read", this.name, () => readStream(this.#descriptor));
-    this.size = this.#piped?.length ?? stats.size;
+    this.size = this.#piped?.length ?? Number(stats.size);
   }
 
   /** Gives fewer bytes at the end of the file. */

@@ -6,11 +6,11 @@ import {
   realpathSync,
   renameSync,
   rmSync,
-  statSync,
   writeSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { ClosedPipe, errorCode, onFile, whenReady } from "./errors.ts";
+import { statusIfAny } from "./file-status.ts";
 
 export type Chunk = string | Uint8Array;
 export type Write = (chunk: Chunk) => void;
@@ -49,9 +49,9 @@ class PendingFile {
   /** Undefined for a device or a pipe, which cannot be replaced. */
   readonly #swap: { from: string; to: string } | undefined;
 
-  constructor(path: string, mode: number | undefined) {
+  constructor(path: string, mode: bigint | undefined) {
     this.#path = path;
-    const existing = onFile("write", path, () => statSync(path, { throwIfNoEntry: false }));
+    const existing = onFile("write", path, () => statusIfAny(path));
     if (!existing || existing.isFile()) {
       const to = existing ? realpathSync(path) : path;
       this.#swap = { from: join(dirname(to), `.warpsmith-${process.pid}-${Date.now()}.tmp`), to };
@@ -60,7 +60,7 @@ class PendingFile {
       openSync(this.#swap?.from ?? path, this.#swap ? "wx" : "w"),
     );
     const permissions = mode ?? existing?.mode;
-    if (this.#swap && permissions !== undefined) fchmodSync(this.#descriptor, permissions & 0o777);
+    if (this.#swap && permissions !== undefined) fchmodSync(this.#descriptor, Number(permissions & 0o777n));
   }
 
   readonly write: Write = (chunk) => writeFully(this.#descriptor, this.#path, chunk);
@@ -78,14 +78,14 @@ class PendingFile {
 
 function openOutput(
   path: string | undefined,
-  mode?: number,
+  mode?: bigint,
 ): Pick<PendingFile, "write" | "commit" | "close"> {
   if (path === undefined || path === "-") return { write: print, commit() {}, close() {} };
   return new PendingFile(path, mode);
 }
 
 /** Writes a file whole or not at all. Without a path, or with "-", it writes to stdout. */
-export function writeOutput(path: string | undefined, chunks: Iterable<Chunk>, mode?: number): void {
+export function writeOutput(path: string | undefined, chunks: Iterable<Chunk>, mode?: bigint): void {
   const output = openOutput(path, mode);
   try {
     for (const chunk of chunks) output.write(chunk);

@@ -1,5 +1,5 @@
-import { type Stats, statSync } from "node:fs";
 import { UsageError } from "./errors.ts";
+import { type FileStatus, statusOf } from "./file-status.ts";
 import { openInput } from "./input.ts";
 
 export function readSourceFile(path: string): { name: string; text: string } {
@@ -11,9 +11,9 @@ export function readSourceFile(path: string): { name: string; text: string } {
   }
 }
 
-function statsOf(path: string): Stats | undefined {
+function statsOf(path: string): FileStatus | undefined {
   try {
-    return statSync(path);
+    return statusOf(path);
   } catch {
     return undefined;
   }

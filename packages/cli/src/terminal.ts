@@ -1,6 +1,6 @@
-import { fstatSync } from "node:fs";
 import { createRequire } from "node:module";
 import type { SingleBar } from "cli-progress";
+import { statusOfDescriptor } from "./file-status.ts";
 import { printError } from "./output.ts";
 
 // These modules are slow to load, and a run whose stderr is piped needs none of them.
@@ -8,7 +8,7 @@ const require = createRequire(import.meta.url);
 
 export function isTerminal(descriptor: 1 | 2): boolean {
   try {
-    if (!fstatSync(descriptor).isCharacterDevice()) return false;
+    if (!statusOfDescriptor(descriptor).isCharacterDevice()) return false;
   } catch {
     return false;
   }

@@ -1,6 +1,6 @@
 import { chmodSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { emptyKernel, fatbin, saxpy, workspace } from "./helpers.ts";
+import { emptyKernel, fatbin, root, saxpy, workspace } from "./helpers.ts";
 
 const cubin = readFileSync(saxpy);
 /** What cuobjdump 12.9 printed for the cubin. */
@@ -212,5 +212,12 @@ describe("containers", () => {
     expect(statSync(space.path("new")).mode & 0o777).toBe(0o751);
     const files = space.run(["extract", "new", "-o", "out"]).stdout.trim().split("\n");
     expect(files.map((file) => readFileSync(space.path(file)))).toEqual([edited, old, scale]);
+  });
+
+  test("after it has warned into a pipe, patch can still load its zstd packer", () => {
+    const edited = run(["asm", "-", "-o", "-"], run(["dis", saxpy]).stdout.replace("FFMA", "FFMA.RZ")).bytes;
+    const patched = run(["patch", `${root}examples/saxpy.zstd.fatbin`, "-", "-o", "-"], edited);
+    expect(patched).toMatchObject({ status: 0, stderr: expect.stringContaining("still holds PTX") });
+    expect(run(["dump", "-"], patched.bytes).stdout).toContain("FFMA.RZ");
   });
 });

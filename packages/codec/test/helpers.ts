@@ -1,3 +1,5 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { gunzipSync } from "node:zlib";
 import ampere from "@warpsmith/arch-ampere-ada-hopper";
 import blackwell from "@warpsmith/arch-blackwell";
 import maxwell from "@warpsmith/arch-maxwell-pascal";
@@ -38,3 +40,15 @@ export function assemble(codec, lines, { mode = "file", address = 0, labels = {}
   const hex = recordToHex(words).slice(-codec.frame.instructionBytes * 2);
   return encoded.at(-1) ? { words, hex, diagnostics } : { diagnostics };
 }
+
+// What nvdisasm printed for random words that the learner never saw. tools/src/record-answers.ts makes them.
+const FOLDER = new URL("./recorded/", import.meta.url);
+export const RECORDED_TARGETS = readdirSync(FOLDER).map((file) => file.split(".")[0]);
+
+export const recordedWords = (target) =>
+  gunzipSync(readFileSync(new URL(`${target}.tsv.gz`, FOLDER)))
+    .toString()
+    .trimEnd()
+    .split("\n")
+    .map((line) => line.split("\t"))
+    .map(([hex, address, text]) => ({ words: record(hex), address: Number(address), text }));

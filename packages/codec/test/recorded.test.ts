@@ -1,19 +1,10 @@
-import { readdirSync, readFileSync } from "node:fs";
-import { gunzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
-import { assemble, codecFor, record } from "./helpers.ts";
+import { assemble, codecFor, RECORDED_TARGETS, recordedWords } from "./helpers.ts";
 
-// What nvdisasm printed for random words that the learner never saw. tools/src/record-answers.ts makes them.
-const FOLDER = new URL("./recorded/", import.meta.url);
 const tidy = (text) => text?.replace(/\s+|;\s*$/g, "");
 
-describe.each(readdirSync(FOLDER).map((file) => file.split(".")[0]))("%s", (target) => {
-  const rows = gunzipSync(readFileSync(new URL(`${target}.tsv.gz`, FOLDER)))
-    .toString()
-    .trimEnd()
-    .split("\n")
-    .map((line) => line.split("\t"))
-    .map(([hex, address, text]) => ({ words: record(hex), address: Number(address), text }));
+describe.each(RECORDED_TARGETS)("%s", (target) => {
+  const rows = recordedWords(target);
 
   test("words print as nvdisasm prints them, or are refused", async () => {
     const codec = await codecFor(target);

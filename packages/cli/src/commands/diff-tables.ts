@@ -1,10 +1,10 @@
-import { statSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import { resolveTable } from "@warpsmith/codec";
 import type { EncodingTable } from "@warpsmith/core";
 import { diffTables, type FormChange, largestBump } from "@warpsmith/learn";
 import type { Context } from "../context.ts";
 import { onFile, UsageError } from "../errors.ts";
+import { statusOf } from "../file-status.ts";
 import { print, printable } from "../output.ts";
 import { readTable, tablesIn } from "../user-tables.ts";
 
@@ -28,7 +28,7 @@ function resolved(table: EncodingTable, folder: string, { plugins }: Context): P
 }
 
 async function readSide(path: string, context: Context): Promise<Map<string, EncodingTable>> {
-  const isFolder = onFile("read", path, () => statSync(path)).isDirectory();
+  const isFolder = onFile("read", path, () => statusOf(path)).isDirectory();
   const files: [string | undefined, string][] = isFolder ? [...tablesIn(path)] : [[undefined, path]];
   if (files.length === 0) throw new UsageError(`${path} holds no tables`, "name a plugin's data folder");
   const tables = new Map<string, EncodingTable>();

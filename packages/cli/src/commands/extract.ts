@@ -1,15 +1,16 @@
-import { mkdtempSync, renameSync, rmSync, statSync } from "node:fs";
+import { mkdtempSync, renameSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { InputError } from "@warpsmith/core";
 import type { Context } from "../context.ts";
 import { onFile, UsageError } from "../errors.ts";
+import { statusIfAny } from "../file-status.ts";
 import { type Input, inputName, openInput } from "../input.ts";
 import { makeFolder, print, writeOutput } from "../output.ts";
 import { recognise } from "../recognise.ts";
 import { type Narrowing, visitCubins } from "../selection.ts";
 
 function refuseToReplace(input: Input, path: string): void {
-  const existing = statSync(path, { throwIfNoEntry: false });
+  const existing = statusIfAny(path);
   if (!existing || existing.dev !== input.stats?.dev || existing.ino !== input.stats.ino) return;
   throw new InputError({
     code: "output-is-input",

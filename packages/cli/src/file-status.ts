@@ -1,0 +1,19 @@
+import { type BigIntStats, fstatSync, statSync } from "node:fs";
+
+// Node keeps the last plain stat result in one shared buffer. While that describes a pipe, `realpathSync`
+// stops following links, and `import()` loads linked packages twice or not at all. Big integers go elsewhere.
+
+export type FileStatus = BigIntStats;
+
+export function statusOfDescriptor(descriptor: number): FileStatus {
+  return fstatSync(descriptor, { bigint: true });
+}
+
+export function statusOf(path: string): FileStatus {
+  return statSync(path, { bigint: true });
+}
+
+/** Undefined if there is nothing at the path. */
+export function statusIfAny(path: string): FileStatus | undefined {
+  return statSync(path, { bigint: true, throwIfNoEntry: false });
+}
