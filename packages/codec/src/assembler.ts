@@ -287,8 +287,9 @@ export class Assembler {
     }
     for (let at = 0; at < form.unstated.length; at++) {
       const [name, field] = form.unstated[at];
-      if (!annotations.named.includes(name) && !overlaps(annotations.bitsMask, field.mask))
-        this.guessOperand(name, field);
+      const isGiven = annotations.named.includes(name) || overlaps(annotations.bitsMask, field.mask);
+      const followsFromText = field.read(unannotated, 0, 0) === field.constantIndex;
+      if (!isGiven && !followsFromText) this.guessOperand(name, field);
     }
     const mayDiffer =
       annotations.hasBits ||

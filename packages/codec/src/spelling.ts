@@ -95,10 +95,19 @@ export class Candidate {
     const recipes = loose ? this.looseRecipes : this.recipes;
     let recipe = recipes.get(key);
     if (recipe === undefined) {
-      recipe = this.solve(fields, loose);
+      recipe = this.solve(fields, loose) ?? this.solveWithoutHidden(fields, loose);
       recipes.set(key, recipe);
     }
     return recipe;
+  }
+
+  /** A few spellings, such as `[R2.U32]`, exist only while the hidden operand is the zero register. */
+  private solveWithoutHidden(fields: Uint32Array, loose: boolean): Recipe | null {
+    const { unstated } = this.form;
+    if (unstated.length === 0) return null;
+    const zeroed = fields.slice();
+    for (const [, field] of unstated) field.write(zeroed, 0, 0, field.constantIndex, 0);
+    return this.solve(zeroed, loose);
   }
 
   private solve(fields: Uint32Array, loose: boolean): Recipe | null {

@@ -75,6 +75,13 @@ describe("bits that NVIDIA's text hides", () => {
     expect(assemble(codec, `${line} &desc=UR6 ;`)).toMatchObject({ hex: LOAD, diagnostics: [] });
   });
 
+  test("it follows from a spelling that only URZ gives", async () => {
+    const codec = await codecFor("sm_86");
+    const copy = "[B------:R-:W-:Y:S15] LDGSTS.E [R1], [R4.U32+0x10]";
+    expect(assemble(codec, copy)).toMatchObject({ hex: "000fde000b92083f0000001004017fae", diagnostics: [] });
+    expect(assemble(codec, `${copy} &desc=UR4`).diagnostics).toMatchObject([{ code: "annotation" }]);
+  });
+
   test("leaving it out is never silent", async () => {
     const codec = await codecFor("sm_86");
     const warned = [{ severity: "warning", code: "hidden-operand" }];
