@@ -1,11 +1,11 @@
 import type { Diagnostic, Report } from "@warpsmith/core";
 import { header, memoryDeclarations } from "./declarations.ts";
+import type { Job } from "./job.ts";
 import { KernelWriter } from "./kernel.ts";
 import { type Part, partOf, type Selection, splitDump } from "./read/dump.ts";
 import { readElf } from "./read/elf.ts";
 import { readPtx } from "./read/ptx.ts";
 import { readSass } from "./read/sass.ts";
-import type { Session } from "./session.ts";
 import { type Excerpt, excerptOf, inReadingOrder, Problems, type SourceFile } from "./source.ts";
 
 /** The three files that the simulator cuts from cuobjdump's output, or that output whole. */
@@ -35,9 +35,9 @@ export function toPtxPlus(module: TeslaModule, options: PtxPlusOptions = {}): st
 
   const warnings: Diagnostic[] = [];
   const report: Report = (warning) => warnings.push(warning);
-  const session: Session = { ptx, elf, compat: options.compat ?? false, problems, report };
-  const declarations = `${header(session)}\n\n//INSTRUCTIONS\n\n${memoryDeclarations(session)}`;
-  const writer = new KernelWriter(session);
+  const job: Job = { ptx, elf, compat: options.compat ?? false, problems, report };
+  const declarations = `${header(job)}\n\n//INSTRUCTIONS\n\n${memoryDeclarations(job)}`;
+  const writer = new KernelWriter(job);
   const code = kernels.toReversed().map((kernel) => writer.write(kernel));
   problems.stopIfAny();
   for (const warning of inReadingOrder(warnings)) options.report?.(warning);

@@ -3,17 +3,17 @@ import { type Corrected, correctedLines, mnemonicOf } from "./corrected/index.ts
 import type { KernelContext } from "./corrected/translation.ts";
 import { Flow } from "./flow.ts";
 import { type Kernel, targetOf } from "./instruction.ts";
+import { choose, type Job, noteFault } from "./job.ts";
 import { referenceLine } from "./reference.ts";
 import { Registers } from "./registers.ts";
-import { choose, noteFault, type Session } from "./session.ts";
 import { problem } from "./source.ts";
 import { labelAt } from "./spelling.ts";
 
 /** The compiler adds this to a module that has no kernels; the PTX does not show it. */
 const DUMMY_KERNEL = "__cuda_dummy_entry__";
 
-function signature(session: Session, { name, at }: Kernel): string {
-  const found = session.ptx.kernels.get(name);
+function signature(job: Job, { name, at }: Kernel): string {
+  const found = job.ptx.kernels.get(name);
   if (!found) {
     if (name === DUMMY_KERNEL) return `.entry ${name}\n`;
     const hint = "check that the PTX and the listing are of the same binary";
@@ -21,14 +21,14 @@ function signature(session: Session, { name, at }: Kernel): string {
   }
   const { parameters, laterTextures } = found;
   const leaked = laterTextures
-    .map(({ type, at }) => choose(session, "texture-type", at, ` ${type}`, ""))
+    .map(({ type, at }) => choose(job, "texture-type", at, ` ${type}`, ""))
     .join("");
   if (!parameters?.length) return `.entry ${leaked} ${name}${parameters ? " ( )" : ""}\n`;
   const lines = parameters.map(({ type, name, length, at }, index) => {
     const isLast = index === parameters.length - 1;
     if (length !== undefined) {
       const message = "GPGPU-Sim 4.0 copies only the first element of an array parameter to shared memory";
-      session.report({ severity: "warning", code: "simulator-parameter", message, at });
+      job.report({ severity: "warning", code: "simulator-parameter", message, at });
     }
     return `\t.param  ${type}${isLast ? leaked : ""} ${name}${length ? ` [ ${length} ]` : ""} ${isLast ? ")" : ","}\n`;
   });
@@ -37,11 +37,11 @@ function signature(session: Session, { name, at }: Kernel): string {
 
 /** Writes kernels in the order given, since the reference carries its last PBK from one to the next. */
 export class KernelWriter {
-  readonly #session: Session;
+  readonly #job: Job;
   #lastBreakLabel = "";
 
-  constructor(session: Session) {
-    this.#session = session;
+  constructor(job: Job) {
+    this.#job = job;
   }
 
   /** In `compat`, what cannot be corrected is only a warning if the reference has a line for it. */
@@ -49,14 +49,14 @@ export class KernelWriter {
     try {
       return work();
     } catch (error) {
-      if (!(error instanceof InputError && this.#session.compat && hasReference)) throw error;
-      this.#session.report({ ...error.diagnostics[0], severity: "warning" });
+      if (!(error instanceof InputError && this.#job.compat && hasReference)) throw error;
+      this.#job.report({ ...error.diagnostics[0], severity: "warning" });
       return undefined;
     }
   }
 
   #translate(context: KernelContext, index: number, registers: Registers): readonly string[] {
-    const session = this.#session;
+    const job = this.#job;
     const instruction = context.kernel.instructions[index];
     const { at } = instruction;
     const match = mnemonicOf(instruction);
@@ -72,37 +72,36 @@ export class KernelWriter {
     if (!corrected) return [reference as string];
 
     const { lines, faults, cautions } = corrected;
-    if (reference === undefined) noteFault(session, "no-output", at);
+    if (reference === undefined) noteFault(job, "no-output", at);
     else if (lines.join("\n") !== reference) {
-      for (const fault of faults.size > 0 ? faults : (["operand-form"] as const))
-        noteFault(session, fault, at);
-      if (session.compat) return [reference];
+      for (const fault of faults.size > 0 ? faults : (["operand-form"] as const)) noteFault(job, fault, at);
+      if (job.compat) return [reference];
     }
-    for (const caution of cautions) session.report({ severity: "warning", ...caution, at });
-    if (!session.compat || reference === undefined) registers.add(lines.join("\n"));
+    for (const caution of cautions) job.report({ severity: "warning", ...caution, at });
+    if (!job.compat || reference === undefined) registers.add(lines.join("\n"));
     return lines;
   }
 
   write(kernel: Kernel): string {
-    const session = this.#session;
+    const job = this.#job;
     const { instructions } = kernel;
-    const head = session.problems.attempt(() => signature(session, kernel));
-    const context = { kernel, flow: new Flow(instructions), ptx: session.ptx, elf: session.elf };
+    const head = job.problems.attempt(() => signature(job, kernel));
+    const context = { kernel, flow: new Flow(instructions), ptx: job.ptx, elf: job.elf };
     const registers = new Registers();
     const translated = instructions.map(
-      (_, index) => session.problems.attempt(() => this.#translate(context, index, registers)) ?? [],
+      (_, index) => job.problems.attempt(() => this.#translate(context, index, registers)) ?? [],
     );
     const declarations = registers.declarations();
     const targets = new Set(instructions.map(targetOf).filter((target) => target !== undefined));
     const body = translated.flatMap((lines, index) => {
       const { address, at } = instructions[index];
-      if (session.compat && registers.add(lines.join("\n"))) noteFault(session, "undeclared-register", at);
+      if (job.compat && registers.add(lines.join("\n"))) noteFault(job, "undeclared-register", at);
       return targets.delete(address)
         ? [`${labelAt(address)}: ${lines[0] ?? "nop;"}`, ...lines.slice(1)]
         : lines;
     });
     // What is left points just past the last instruction.
-    if (!session.compat) for (const target of targets) body.push(`${labelAt(target)}:`);
+    if (!job.compat) for (const target of targets) body.push(`${labelAt(target)}:`);
     const text = body.map((line) => `\t${line}\n`).join("");
     return `\n${head}{\n${declarations}\n\t\n${text}\n\tl_exit: exit;\n}\n`;
   }

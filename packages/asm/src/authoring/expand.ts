@@ -2,6 +2,7 @@ import { InputError } from "@warpsmith/core";
 import type { Problems } from "../syntax/problems.ts";
 import { Bindings, bounded } from "./bindings.ts";
 import { integerIn, integerMeaning, isFunction, type Meaning } from "./expression.ts";
+import { LIMITS, labelsIn, type Node, nest } from "./nesting.ts";
 import {
   argumentsStart,
   type Call,
@@ -22,24 +23,8 @@ export interface ExpandOptions {
   readonly include?: (name: string, from: string | undefined) => { file: string; text: string } | undefined;
 }
 
-export const LIMITS = { statements: 1_000_000, characters: 200_000_000, depth: 64 } as const;
-
 const NAME = /^[A-Za-z_]\w*$/;
 const FLOAT = /^[-+]?(\d+\.\d*(e[-+]?\d+)?|\d+e[-+]?\d+|INF|0[fdh][0-9a-f]{4,})$|^-0$/i;
-const CLOSERS = new Map([
-  [".macro", ".endmacro"],
-  [".repeat", ".endrepeat"],
-  [".if", ".endif"],
-]);
-const BRANCHES = [".elif", ".else"];
-
-/** A statement, with the statements that it encloses. An `.if` leads to its `.elif` or `.else`. */
-interface Node {
-  readonly statement: Statement;
-  readonly directive: string;
-  readonly body: Node[];
-  otherwise?: Node;
-}
 
 interface Macro {
   readonly node: Node;
@@ -57,59 +42,6 @@ interface Frame {
 
 /** Nothing more is expanded after one of these. */
 class LimitReached extends InputError {}
-
-function nest(statements: readonly Statement[]): Node[] {
-  const top: Node[] = [];
-  const open: { first: Node; last: Node }[] = [];
-  for (const statement of statements) {
-    const node: Node = { statement, directive: directiveOf(statement), body: [] };
-    const inner = open.at(-1);
-    const isBranch = BRANCHES.includes(node.directive);
-    if (!isBranch && ![...CLOSERS.values()].includes(node.directive)) {
-      (inner?.last.body ?? top).push(node);
-      if (CLOSERS.has(node.directive) && open.push({ first: node, last: node }) > LIMITS.depth)
-        throw errorIn(
-          statement,
-          "expansion-limit",
-          `blocks nest more than ${LIMITS.depth} deep`,
-          "close some",
-        );
-      continue;
-    }
-    const closer = inner && CLOSERS.get(inner.first.directive);
-    if (
-      !inner ||
-      closer !== (isBranch ? ".endif" : node.directive) ||
-      (isBranch && inner.last.directive === ".else")
-    ) {
-      const hint = inner
-        ? `the ${inner.last.directive} at ${describeLine(inner.last.statement.written)} needs ${closer} first`
-        : "remove it, or open the block";
-      throw errorIn(statement, "unbalanced", `${node.directive} belongs to no open block`, hint);
-    }
-    if (isBranch) inner.last = inner.last.otherwise = node;
-    else open.pop();
-  }
-  const { statement, directive } = open.at(-1)?.first ?? {};
-  if (statement && directive)
-    throw errorIn(
-      statement,
-      "unbalanced",
-      `this ${directive} has no end`,
-      `close it with ${CLOSERS.get(directive)}`,
-    );
-  return top;
-}
-
-/** The labels that a body defines itself, whichever way its conditions go. */
-function labelsIn(body: readonly Node[]): string[] {
-  return body.flatMap(({ statement, directive, body: inner, otherwise }) => {
-    if (directive === ":") return statement.text.includes("$(") ? [] : [statement.text.trim().slice(0, -1)];
-    return directive === ".if" || BRANCHES.includes(directive)
-      ? labelsIn([...inner, ...(otherwise ? [otherwise] : [])])
-      : [];
-  });
-}
 
 function wholeArguments(statement: Statement, from = argumentsStart(statement)): Span {
   return [from, Math.max(from, statement.text.replace(/\s*;$/, "").length)];

@@ -5,7 +5,7 @@ import type { Ptx } from "./read/ptx.ts";
 import type { Problems } from "./source.ts";
 
 /** What every part of one conversion shares. */
-export interface Session {
+export interface Job {
   readonly ptx: Ptx;
   readonly elf: Elf;
   readonly compat: boolean;
@@ -16,18 +16,12 @@ export interface Session {
 const COMPAT_HINT = "leave out --compat for the corrected translation";
 
 /** Says that the reference's text is wrong here, if that text is what is being written. */
-export function noteFault({ compat, report }: Session, fault: Fault, at: TextPlace): void {
+export function noteFault({ compat, report }: Job, fault: Fault, at: TextPlace): void {
   if (compat) report({ severity: "warning", code: fault, message: FAULTS[fault], hint: COMPAT_HINT, at });
 }
 
 /** Chooses between the reference's text and the corrected one. */
-export function choose(
-  session: Session,
-  fault: Fault,
-  at: TextPlace,
-  reference: string,
-  corrected: string,
-): string {
-  if (reference !== corrected) noteFault(session, fault, at);
-  return session.compat ? reference : corrected;
+export function choose(job: Job, fault: Fault, at: TextPlace, reference: string, corrected: string): string {
+  if (reference !== corrected) noteFault(job, fault, at);
+  return job.compat ? reference : corrected;
 }
