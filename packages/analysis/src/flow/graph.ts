@@ -11,10 +11,18 @@ interface OpenBlock {
   readonly id: number;
   readonly start: number;
   end: number;
-  readonly successors: Edge[];
-  readonly predecessors: Edge[];
+  successors: Edge[];
+  predecessors: Edge[];
   readonly calls: Call[];
   reachable: boolean;
+}
+
+/** A first `push` reserves room for 17 items. Most lists of a block hold one or two, and there are many. */
+function appended<Item>(list: Item[], item: Item): Item[] {
+  if (list.length === 0) return [item];
+  if (list.length === 1) return [list[0], item];
+  list.push(item);
+  return list;
 }
 
 function endsBlock(index: number, jump: Jump, splitCalls: boolean): boolean {
@@ -80,8 +88,10 @@ function visit(root: number, next: readonly number[][], seen: Uint8Array): numbe
 /** For each block, where a thread goes next within its function. A call counts as one step. */
 export function localSuccessors({ blocks, blockOf }: Pick<FlowGraph, "blocks" | "blockOf">): number[][] {
   return blocks.map(({ successors, calls, end }) => {
-    const next: number[] = [];
-    for (const { kind, to } of successors) if (to >= 0 && kind !== "call" && kind !== "return") next.push(to);
+    let next: number[] = [];
+    for (const { kind, to } of successors) {
+      if (to >= 0 && kind !== "call" && kind !== "return") next = appended(next, to);
+    }
     const call = calls.at(-1);
     const resume = call?.index === end - 1 ? (blockOf[call.resume] ?? -1) : -1;
     if (resume >= 0 && !next.includes(resume)) next.push(resume);
@@ -117,8 +127,8 @@ export function buildGraph(program: CodeProgram, { splitCalls = false }: GraphOp
       connected.add(key);
     }
     const edge = { from, to, kind };
-    blocks[from].successors.push(edge);
-    if (to >= 0) blocks[to].predecessors.push(edge);
+    blocks[from].successors = appended(blocks[from].successors, edge);
+    if (to >= 0) blocks[to].predecessors = appended(blocks[to].predecessors, edge);
   };
 
   const resumesOf = new Map<number, number[]>(functions.map((entry) => [entry, []]));
@@ -161,8 +171,13 @@ export function buildGraph(program: CodeProgram, { splitCalls = false }: GraphOp
   );
   const entries = functions.map((entry) => blockOf[entry]);
   const seen = new Uint8Array(blocks.length);
-  const reached = entries.flatMap((entry) => visit(entry, next, seen));
-  for (const id of reached) blocks[id].reachable = true;
-  const order = reached.concat(blocks.flatMap(({ id }) => visit(id, next, seen)));
-  return { blocks, edges: blocks.flatMap(({ successors }) => successors), blockOf, entries, order };
+  const order: number[] = [];
+  for (const entry of entries) for (const id of visit(entry, next, seen)) order.push(id);
+  for (const id of order) blocks[id].reachable = true;
+  const edges: Edge[] = [];
+  for (const block of blocks) {
+    if (!seen[block.id]) for (const id of visit(block.id, next, seen)) order.push(id);
+    for (const edge of block.successors) edges.push(edge);
+  }
+  return { blocks, edges, blockOf, entries, order };
 }

@@ -68,10 +68,9 @@ export function resolveStack(
     pending.push([start, initial]);
     for (let next = pending.pop(); next; next = pending.pop()) {
       for (let [index, stack] = next; index < count; index++) {
-        const stacks = seen[index] ?? [];
-        if (stacks.includes(stack) || stacks.length === STACKS_PER_INSTRUCTION) break;
-        stacks.push(stack);
-        seen[index] = stacks;
+        const stacks = seen[index];
+        if (stacks?.includes(stack) || stacks?.length === STACKS_PER_INSTRUCTION) break;
+        seen[index] = stacks ? [...stacks, stack] : [stack];
         const { rule } = facts[index];
         if (rule?.transfer === "push") stack = push(stack, index);
         const jump = rule && jumps.get(index);
