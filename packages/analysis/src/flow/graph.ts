@@ -172,12 +172,13 @@ export function buildGraph(program: CodeProgram, { splitCalls = false }: GraphOp
   const entries = functions.map((entry) => blockOf[entry]);
   const seen = new Uint8Array(blocks.length);
   const order: number[] = [];
-  for (const entry of entries) for (const id of visit(entry, next, seen)) order.push(id);
+  const reachFrom = (root: number): void => {
+    for (const id of visit(root, next, seen)) order.push(id);
+  };
+  for (const entry of entries) reachFrom(entry);
   for (const id of order) blocks[id].reachable = true;
+  for (const { id } of blocks) reachFrom(id);
   const edges: Edge[] = [];
-  for (const block of blocks) {
-    if (!seen[block.id]) for (const id of visit(block.id, next, seen)) order.push(id);
-    for (const edge of block.successors) edges.push(edge);
-  }
+  for (const { successors } of blocks) for (const edge of successors) edges.push(edge);
   return { blocks, edges, blockOf, entries, order };
 }

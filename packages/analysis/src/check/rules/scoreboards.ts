@@ -100,16 +100,14 @@ export function adviseWaits(timed: TimedProgram, waits: Waits, isKernel: boolean
     }
     return blocks[id].calls.at(-1)?.callees.length === 0 ? ALL_SCOREBOARDS : raised;
   };
-  const open = order.toReversed();
-  const isOpen = new Uint8Array(blocks.length).fill(1);
-  for (let id = open.pop(); id !== undefined; id = open.pop()) {
-    isOpen[id] = 0;
+  const open = new Set(order);
+  for (const id of open) {
+    open.delete(id);
     const raised = through(id);
     for (const { to } of blocks[id].successors) {
       if (to < 0 || (raised & ~raisedAt[to]) === 0) continue;
       raisedAt[to] |= raised;
-      if (!isOpen[to]) open.push(to);
-      isOpen[to] = 1;
+      open.add(to);
     }
   }
   const advise = (index: number, raised: number): void => {
