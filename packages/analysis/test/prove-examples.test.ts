@@ -184,6 +184,22 @@ describe("one kernel of several", () => {
     expect(briefly(await proveTexts(pair(1, 2), pair(1, 3), { kernels: [kernel] }))).toBe(expected),
   );
 
+  test.each([
+    ["a", "different declaration"],
+    ["b", "proved"],
+  ])("is judged by its own declarations (%s)", async (kernel, expected) => {
+    const edited = pair(1, 2).replace(".shared 4", ".shared 8");
+    expect(briefly(await proveTexts(pair(1, 2), edited, { kernels: [kernel] }))).toBe(expected);
+  });
+
+  test("is not proved if a function that it may call has changed, where another kernel is left out", async () => {
+    const old = `${await example("cubins/function_pointers.sm_86.rdc")}\n.kernel other\n${code(1)}\n`;
+    const edited = old.replace(/(^\.function _Z8multiplyii[\s\S]*?IMAD R4, R\d, R\d), RZ/m, "$1, R5");
+    const chosen = { kernels: ["function_pointers"] };
+    expect(briefly(await proveTexts(old, edited, chosen))).toBe("unproved callee");
+    expect(briefly(await proveTexts(old, old.replace("MOV R4, 1 ;", "MOV R4, 2 ;"), chosen))).toBe("proved");
+  });
+
   test("is not proved if a function that it may call has changed", async () => {
     const old = await example("cubins/function_pointers.sm_86.rdc");
     const edited = old.replace(/(^\.function _Z8multiplyii[\s\S]*?IMAD R4, R\d, R\d), RZ/m, "$1, R5");

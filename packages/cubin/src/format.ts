@@ -24,3 +24,4 @@ export * from "./relocation-types.ts";
 export * from "./relocations.ts";
 export * from "./search.ts";
 export * from "./symbols.ts";
+export { withoutFunctions } from "./without-functions.ts";

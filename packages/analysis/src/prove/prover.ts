@@ -11,7 +11,7 @@
  *
  *   paired-graph.ts  one flow graph for both         operations.ts   each instruction as a function
  *   definitions.ts   which write each read sees      numbering.ts    which of those are equal
- *   loop-writes.ts   where that needs a join         unread.ts       what need not be decoded
+ *   loop-writes.ts   where that needs a join         needed-parts.ts what need not be lifted
  *   events.ts        the same effects, in an order that does not matter (aliasing.ts)
  *   copy-groups.ts   asynchronous copies are waited for      hazards.ts  `check` finds nothing new
  *   declarations.ts  the same attributes and data            explain.ts  if not, why
@@ -25,8 +25,8 @@ import { sameBytes } from "@warpsmith/cubin/format";
 import { lift, type Module, nameOf } from "@warpsmith/program";
 import { CodeJudge, type ProveOptions } from "./code-judge.ts";
 import { ModulePair } from "./module-pair.ts";
+import { neededParts } from "./needed-parts.ts";
 import { type Subject, subjectOf } from "./subject.ts";
-import { needNoReading } from "./unread.ts";
 import { both, NEW, OLD, type Verdict } from "./verdict.ts";
 
 export interface ProveModuleOptions extends ProveOptions {
@@ -102,15 +102,14 @@ export class Prover {
       const given = [old, edited][side];
       return "cubin" in given ? given : { cubin: given };
     });
-    const cubins = both((side) => sides[side].cubin);
+    const { cubins, unread } = neededParts(
+      both((side) => sides[side].cubin),
+      chosen,
+    );
     const granted = both((side) => new Map(listKernels(cubins[side]).map((kernel) => [kernel.name, kernel])));
-    const unread = needNoReading(cubins, chosen);
     const lifted = (side: 0 | 1): Module => lift(cubins[side], this.#codec, { numericOffsets: true, unread });
     const first = lifted(OLD);
-    const modules = [
-      first,
-      sameBytes(sides[OLD].cubin.bytes, sides[NEW].cubin.bytes) ? first : lifted(NEW),
-    ] as const;
+    const modules = [first, sameBytes(cubins[OLD].bytes, cubins[NEW].bytes) ? first : lifted(NEW)] as const;
     return new ModulePair(this.#judge, modules, options, (side, kernel) => {
       const name = nameOf(kernel.name);
       const subject = subjectOf(kernel, modules[side]);
