@@ -4,7 +4,7 @@
  * So two loads from shared memory may swap, but neither may pass a store to it.
  */
 import type { Machine } from "@warpsmith/program";
-import { fixedDistance } from "./distance.ts";
+import { fixedDistance, writesWhatItUses } from "./distance.ts";
 import { followWrittenWaits, type LateAccess, touches } from "./in-flight.ts";
 import { hasLocation, type InstructionGraph, NONE, type Node } from "./instruction-graph.ts";
 
@@ -54,15 +54,14 @@ class History {
   }
 }
 
+function overwritesLateSource(producer: Node, node: Node): boolean {
+  return producer.reads.some(({ location, late }) => late && hasLocation(node.writes, location));
+}
+
 function edgeBetween(machine: Machine, producer: Node, node: Node, to: number): DependenceEdge {
   const isLate = producer.kind.variable && node.openWaits !== 0;
-  const waitsForResult =
-    isLate &&
-    producer.writes.some(
-      ({ location }) => hasLocation(node.reads, location) || hasLocation(node.writes, location),
-    );
-  const waitsForSource =
-    isLate && producer.reads.some(({ location, late }) => late && hasLocation(node.writes, location));
+  const waitsForResult = isLate && writesWhatItUses(producer, node);
+  const waitsForSource = isLate && overwritesLateSource(producer, node);
   const watches = waitsForResult || waitsForSource || (producer.raises & node.waits) !== 0;
   const cycles = Math.max(
     fixedDistance(machine, producer, node),

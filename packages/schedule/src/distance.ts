@@ -97,11 +97,11 @@ export function mayPair(machine: Machine, first: Node, second: Node): boolean {
   return !writesWhatItUses(first, second);
 }
 
-function writesWhatItUses(writer: Node, user: Node): boolean {
+export function writesWhatItUses(writer: Node, user: Node): boolean {
   if ((writer.writeFilter & (user.readFilter | user.writeFilter)) === 0) return false;
-  return writer.writes.some(
-    ({ location }) => hasLocation(user.reads, location) || hasLocation(user.writes, location),
-  );
+  for (const { location } of writer.writes)
+    if (hasLocation(user.reads, location) || hasLocation(user.writes, location)) return true;
+  return false;
 }
 
 /** Whether either writes a register that the other reads or writes. */

@@ -61,6 +61,11 @@ function fits(graph: InstructionGraph, { node, first, width }: Tie): boolean {
   return false;
 }
 
+function hasWidth(ties: readonly Tie[], width: number): boolean {
+  for (const tie of ties) if (tie.width === width) return true;
+  return false;
+}
+
 /** By location and then by place. Of those that ask the same of a location, only the first is listed. */
 function tiesOf(graph: InstructionGraph): Tie[] {
   const { limit } = graph.numbering;
@@ -68,10 +73,11 @@ function tiesOf(graph: InstructionGraph): Tie[] {
   const add = (uses: readonly Use[], node: Node, place: number): void => {
     for (const { location: first, part, operand } of uses) {
       if (first < limit || part > 0) continue;
-      const tie = { node, place, first, width: node.kind.spans[operand] };
       const known = byLocation[first - limit];
-      const isNew = node.kind.has.asynchronous || !known.some(({ width }) => width === tie.width);
-      if (isNew && fits(graph, tie)) known.push(tie);
+      const width = node.kind.spans[operand];
+      if (!node.kind.has.asynchronous && hasWidth(known, width)) continue;
+      const tie = { node, place, first, width };
+      if (fits(graph, tie)) known.push(tie);
     }
   };
   graph.nodes.forEach((node, place) => {

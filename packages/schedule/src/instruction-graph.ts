@@ -105,13 +105,15 @@ export class Node {
     this.waitsForUnnamed = kind.has.awaitsAll;
     this.source = source;
     this.kind = kind;
-    this.written = written;
+    // Written controls come in many shapes, and V8 throws compiled code away when it meets a new one.
+    const { stall, leastStall, yield: yields, waitMask, writeScoreboard, readScoreboard } = written;
+    this.written = { stall, leastStall, yield: yields, waitMask, writeScoreboard, readScoreboard };
     this.movable = kind.movable;
-    this.hasOpenStall = written.stall === undefined;
-    this.waits = written.waitMask ?? 0;
-    this.openWaits = written.openWaits ?? (written.waitMask === undefined ? ALL_SCOREBOARDS : 0);
-    this.writeScoreboard = written.writeScoreboard ?? NONE;
-    this.readScoreboard = written.readScoreboard ?? NONE;
+    this.hasOpenStall = stall === undefined;
+    this.waits = waitMask ?? 0;
+    this.openWaits = written.openWaits ?? (waitMask === undefined ? ALL_SCOREBOARDS : 0);
+    this.writeScoreboard = writeScoreboard ?? NONE;
+    this.readScoreboard = readScoreboard ?? NONE;
     this.updateFilters();
   }
 

@@ -2,7 +2,6 @@
  * Lets a search pass over what cannot concern it. In an unrolled loop an access may be in flight for thousands of
  * instructions, of which a few use its registers or wait for anything. Those are found here without a look at the rest.
  */
-import { partitionPoint } from "@warpsmith/cubin/format";
 import type { InstructionClass } from "@warpsmith/program";
 import type { LateAccess } from "./in-flight.ts";
 import type { InstructionGraph, Node } from "./instruction-graph.ts";
@@ -12,8 +11,15 @@ const SHORTEST_RUN = 3;
 
 /** The first of these rising places that is above `place`, or `otherwise` if that is lower. */
 function firstAfter(places: readonly number[] | undefined, place: number, otherwise: number): number {
-  const at = places ? partitionPoint(places, (other) => other <= place) : 0;
-  return places && at < places.length ? Math.min(places[at], otherwise) : otherwise;
+  if (!places) return otherwise;
+  // Not `partitionPoint`: this is asked so often that making its test took a tenth of the scheduler's memory.
+  let low = 0;
+  for (let high = places.length; low < high; ) {
+    const middle = (low + high) >> 1;
+    if (places[middle] <= place) low = middle + 1;
+    else high = middle;
+  }
+  return low < places.length ? Math.min(places[low], otherwise) : otherwise;
 }
 
 export class StraightRuns {

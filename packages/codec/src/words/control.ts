@@ -130,13 +130,14 @@ export function unpackControl(control: number): Control {
   };
 }
 
+const isBelow = (value: number, limit: number): boolean => value >>> 0 === value && value < limit;
+
 /** Undefined if a part is out of range. */
 export function packControl(control: Control): number | undefined {
   const { stall, waitMask, writeScoreboard, readScoreboard } = control;
-  const isBelow = (value: number, limit: number): boolean => value >>> 0 === value && value < limit;
-  const scoreboardsExist = [writeScoreboard, readScoreboard].every(
-    (one) => one === null || isBelow(one, NO_SCOREBOARD),
-  );
+  const scoreboardsExist =
+    (writeScoreboard === null || isBelow(writeScoreboard, NO_SCOREBOARD)) &&
+    (readScoreboard === null || isBelow(readScoreboard, NO_SCOREBOARD));
   if (!scoreboardsExist || !isBelow(stall, STALL_MASK + 1) || !isBelow(waitMask, 1 << WAIT_PLACES))
     return undefined;
   return (

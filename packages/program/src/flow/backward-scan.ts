@@ -27,7 +27,7 @@ export class BackwardScan {
   /** For a live register, the only guard under which it is needed: twice the predicate, plus 1 if negated. */
   readonly #condition: Int32Array;
   /** The registers that may have such a guard. */
-  #conditional: number[] = [];
+  readonly #conditional: number[] = [];
 
   constructor(program: LivenessSource, registers: number) {
     this.#program = program;
@@ -75,10 +75,13 @@ export class BackwardScan {
 
   /** Above a write of a predicate it has another value, so the guards that were noted with it no longer apply. */
   #forget(predicate: number): void {
-    if (this.#conditional.length === 0) return;
     const condition = this.#condition;
-    for (const register of this.#conditional)
+    const conditional = this.#conditional;
+    let kept = 0;
+    for (const register of conditional) {
       if (condition[register] >> 1 === predicate) condition[register] = UNCONDITIONAL;
-    this.#conditional = this.#conditional.filter((register) => condition[register] !== UNCONDITIONAL);
+      if (condition[register] !== UNCONDITIONAL) conditional[kept++] = register;
+    }
+    if (kept < conditional.length) conditional.length = kept;
   }
 }

@@ -68,6 +68,10 @@ const TRAITS = [
 type Trait = (typeof TRAITS)[number];
 type RareTrait = "countedAsRead" | "handsOverRegisters";
 
+function matchesAny(patterns: readonly RegExp[], syntax: string): boolean {
+  return patterns.some((pattern) => pattern.test(syntax));
+}
+
 /** What a scheduler asks of a target: each instruction's class, latencies, and which pairs may issue together. */
 export class Machine {
   readonly codec: Codec;
@@ -193,15 +197,17 @@ export class Machine {
 
   /** The longest of the spacings that these bits stand for. */
   longestSpacing(mask: number): number {
-    if (mask === 0) return 0;
-    return Math.max(...this.timing.spacings.map(({ cycles }, bit) => ((mask >> bit) & 1) * cycles));
+    let longest = 0;
+    for (let rest = mask; rest !== 0; rest &= rest - 1)
+      longest = Math.max(longest, this.timing.spacings[31 - Math.clz32(rest & -rest)]?.cycles ?? 0);
+    return longest;
   }
 
   /** Whether `later` must wait for `earlier` although they may share no register. */
   awaits(earlier: InstructionClass, later: InstructionClass): boolean {
     this.#awaits[earlier.facts.id] ??= [];
     const known = this.#awaits[earlier.facts.id];
-    known[later.facts.id] ??= earlier.awaitedBy.some((pattern) => pattern.test(later.facts.syntax));
+    known[later.facts.id] ??= matchesAny(earlier.awaitedBy, later.facts.syntax);
     return known[later.facts.id];
   }
 

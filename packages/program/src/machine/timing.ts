@@ -159,9 +159,8 @@ export class Timing {
 
   /** Whether no fixed time tells when the instruction has read its sources in this file. */
   readsLate({ pipe }: InstructionTiming, file: TimedFile): boolean {
-    return (
-      (pipe.variable ?? pipe.asynchronous ?? false) && (pipe.late ?? ["R"]).some((late) => late === file)
-    );
+    const late: readonly TimedFile[] | undefined = pipe.late;
+    return (pipe.variable ?? pipe.asynchronous ?? false) && (late ? late.includes(file) : file === "R");
   }
 
   /** Whether `later` passes this stage after `earlier` does, so that a wait for it covers both. */
