@@ -34,8 +34,10 @@ const SHARING_TOLERANCE = 1 / 8;
  * The search budget, in instructions visited: each search's own, and a reserve that longer searches share.
  */
 const VISITS_PER_SEARCH = 256;
-const RESERVE_PER_KERNEL = 1_000_000;
-const RESERVE_PER_INSTRUCTION = 32;
+const RESERVE_PER_KERNEL = 100_000;
+const RESERVE_PER_INSTRUCTION = 64;
+/** Passing over this many instructions takes about as long as visiting one. */
+const SKIPS_PER_VISIT = 8;
 /**
  * A search over budget passes at most this many instructions that cannot take a wait, then inserts a NOP that
  * can.
@@ -106,9 +108,10 @@ class Scoreboards {
    */
   #skip(search: Search, access: LateAccess, node: Node, scoreboards: number, visits: number): number {
     const own = Math.max(0, VISITS_PER_SEARCH - visits);
-    const count = this.#runs.lengthAfter(node, access, scoreboards, own + Math.max(0, this.#reserve));
+    const most = own + Math.max(0, this.#reserve) * SKIPS_PER_VISIT;
+    const count = this.#runs.lengthAfter(node, access, scoreboards, most);
     if (count === 0) return 0;
-    this.#reserve -= Math.max(0, count - own);
+    this.#reserve -= Math.ceil(Math.max(0, count - own) / SKIPS_PER_VISIT);
     search.skipTo(this.#graph.nodes[node.id + count], count);
     return count;
   }

@@ -7,7 +7,7 @@ import type { LateAccess } from "./in-flight.ts";
 import type { InstructionGraph, Node } from "./instruction-graph.ts";
 
 /** Fewer instructions are visited faster than they are passed over. */
-const SHORTEST_RUN = 3;
+const SHORTEST_RUN = 5;
 
 /** The first of these rising places that is above `place`, or `otherwise` if that is lower. */
 function firstAfter(places: readonly number[] | undefined, place: number, otherwise: number): number {
