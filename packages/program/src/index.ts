@@ -7,7 +7,9 @@
  *   flow/     blocks, loops and dataflow     machine/, resources/  a target's latencies and limits
  *   ptxas/    what the compiler writes into a cubin
  */
+
 export { ALWAYS, NEVER, numberingOf } from "@warpsmith/codec";
+export { checksum } from "./code/checksum.ts";
 export { Code } from "./code/code.ts";
 export { type ConstantRead, constantReadAt, constantReads, tableReadOf } from "./code/constant-reads.ts";
 export { flowHintsOf, programsOf } from "./code/from-cubin.ts";

@@ -10,6 +10,7 @@ import type { Machine } from "@warpsmith/program";
 import { type DependenceEdge, dependencesOf, type Unfinished, unfinishedAtWaits } from "./dependences.ts";
 import { mayPair, ownCycles } from "./distance.ts";
 import type { InstructionGraph, Node } from "./instruction-graph.ts";
+import { rememberedOrder } from "./known-orders.ts";
 import { slotReads } from "./reuse.ts";
 import { fixedSequence } from "./sequence.ts";
 
@@ -38,7 +39,7 @@ interface Outcome {
   readonly stalls: number;
 }
 
-/** List scheduling of one stretch of a basic block. */
+/** List scheduling of one stretch of a basic block. All that it reads of a node must be in known-orders.ts too. */
 class ListScheduler {
   readonly #machine: Machine;
   readonly #nodes: readonly Node[];
@@ -179,7 +180,8 @@ function reorderStretch(
   const from = Math.max(0, start - CONTEXT);
   const window = nodes.slice(from, end + CONTEXT);
   const edges = dependencesOf(graph, window, (at) => from + at < start || from + at >= end, unfinished);
-  new ListScheduler(graph.machine, window, edges).best().forEach((at, position) => {
+  const findBest = (): number[] => new ListScheduler(graph.machine, window, edges).best();
+  rememberedOrder(graph.machine, window, edges, findBest).forEach((at, position) => {
     nodes[from + position] = window[at];
   });
 }

@@ -2,11 +2,13 @@ import { readFileSync } from "node:fs";
 import { Checker, checkCubin } from "@warpsmith/analysis/check";
 import { assembleAuthored } from "@warpsmith/asm/authoring";
 import { readCubin } from "@warpsmith/cubin";
-import { emit, lift, programsOf } from "@warpsmith/program";
+import { emit, lift, loadMachine, programsOf } from "@warpsmith/program";
 import { rescheduleKernel } from "@warpsmith/schedule";
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { kernelOfShape } from "../../../../tools/dist/growth/shapes.js";
 import { machineOf } from "../../../../tools/dist/perf/machines.js";
+import { pluginOf } from "../../../../tools/dist/plugins.js";
 
 async function build(target, ...lines) {
   const machine = await machineOf(target);
@@ -75,6 +77,42 @@ test("no wait is left for a scoreboard that another wait has emptied", async () 
     [],
   );
 });
+
+test("a maze of branches, in which the searches go over budget, has no hazard", async () => {
+  const machine = await machineOf("sm_86");
+  const { bytes } = assembleAuthored(kernelOfShape("open-anywhere", 3000), machine, { report() {} });
+  const findings = checkCubin(readCubin(bytes), machine.codec, machine.verifier);
+  expect(findings.filter(({ severity }) => severity === "error")).toEqual([]);
+});
+
+test.each(["sm_52", "sm_86"])(
+  "a block's order does not depend on the blocks that %s has seen",
+  async (target) => {
+    const machine = await machineOf(target);
+    const line = fc
+      .tuple(
+        fc.constantFrom("", "", "[S03+] ", "[Y] "),
+        fc.constantFrom("FFMA R#, R#, R#, R#", "FFMA R#, R#, R#, R#", "LDS R#, [R#]", "MUFU.RCP R#, R#"),
+        fc.array(fc.nat(5), { minLength: 4, maxLength: 4 }),
+      )
+      .map(([control, text, registers]) => `${control}${text.replace(/#/g, () => registers.pop())} ;`);
+    const bytesOf = (lines, used) => {
+      const text = [
+        `.wsass 1\n.target ${target}\n.kernel k\n.shared 64\n.schedule`,
+        ...lines,
+        ".endschedule\nEXIT ;",
+      ];
+      return Buffer.from(assembleAuthored(text.join("\n"), used, { report() {} }).bytes).toString("hex");
+    };
+    const block = fc.sample(line, { numRuns: 8, seed: 1 });
+    // Each edit changes one line of the block before it, as a keystroke does.
+    for (const [at, edited] of fc.sample(fc.tuple(fc.nat(7), line), { numRuns: 120, seed: 2 })) {
+      block[at] = edited;
+      const fresh = await loadMachine(pluginOf(target), machine.codec);
+      expect(bytesOf(block, machine), block.join("\n")).toBe(bytesOf(block, fresh));
+    }
+  },
+);
 
 function rescheduled(cubin, machine, options) {
   const module = lift(cubin, machine.codec);
