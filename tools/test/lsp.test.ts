@@ -107,6 +107,21 @@ describe("diagnostics and quick fixes", () => {
     rmSync(folder, { recursive: true });
   });
 
+  test("a large kernel's own problems are published, not those of the copy that the server warms up on", async () => {
+    const fresh = new Client();
+    await fresh.initialize();
+    const text =
+      HEAD +
+      longKernel("k", 1600).replace(
+        "S05] MOV R0, RZ ;\n[B------:R-:W-:-:S05]",
+        "S01] MOV R0, RZ ;\n[B------:R-:W-:-:S01]",
+      );
+    const file = await fresh.open("file:///large.wsass", text);
+    expect(file.diagnostics.map(({ range }) => range.start.line)).toEqual([7, 8]);
+    expect(await file.replace("[B------:R-:W-:-:S01] MOV R2", "MOV R2")).toEqual([]);
+    await fresh.close();
+  });
+
   test("among many kernels, problems stay with their lines", async () => {
     const file = await open(HEAD + ["a", "b", "c"].map((name) => longKernel(name, 2100)).join(""));
     expect(file.diagnostics).toEqual([]);

@@ -9,16 +9,23 @@ import { SOURCES } from "./sources.ts";
 const HELP = `Usage: npm run keystrokes -- [--kernels COUNT] [--only PATTERN] [FILE ...]
 
 Times \`warpsmith lsp\` from a keystroke to its diagnostics. In the middle of the file it opens a line, types an
-instruction into it, changes that ten times, and deletes the line. With no file it takes kernels of 5,000 instructions
-in each kind of source whose name matches: one, and then a hundred (with macros, fifty).`;
+instruction into it, changes that ten times, takes its control field away and edits it again, and deletes the line. With
+no file it takes kernels of 5,000 instructions in each kind of source whose name matches: one, and then a hundred
+(with macros, fifty).`;
 
 const TYPED = "[B------:R-:W-:-:S05] NOP ;";
 const CHANGES = 10;
+/** Without its control field, the line has its kernel scheduled. */
+const OPEN_CHANGES = 4;
 
 /** The edits, each with whether it leaves a text that assembles. */
-function editsAt(line: number): { range: Range; text: string; isWhole: boolean }[] {
+function editsAt(line: number, canSchedule: boolean): { range: Range; text: string; isWhole: boolean }[] {
   const within = (start: number, end = start): Range => Range.create(line, start, line, end);
   const digit = TYPED.indexOf("]") - 1;
+  const withoutField = [
+    { range: within(0, TYPED.indexOf("N")), text: "", isWhole: true },
+    ...Array.from({ length: OPEN_CHANGES }, () => ({ range: within(0), text: " ", isWhole: true })),
+  ];
   return [
     { range: within(0), text: "\n", isWhole: true },
     ...Array.from(TYPED, (text, at) => ({ range: within(at), text, isWhole: at >= TYPED.indexOf("P") })),
@@ -27,6 +34,7 @@ function editsAt(line: number): { range: Range; text: string; isWhole: boolean }
       text: `${4 + (turn % 2)}`,
       isWhole: true,
     })),
+    ...(canSchedule ? withoutField : []),
     { range: Range.create(line, 0, line + 1, 0), text: "", isWhole: true },
   ];
 }
@@ -51,8 +59,9 @@ async function measure(name: string, text: string): Promise<void> {
   const at = instruction.exec(text)?.index ?? assert.fail(`${name} has no arithmetic in its second half`);
   const errorsIn = (list: typeof diagnostics): number => list.filter(({ severity }) => severity === 1).length;
   assert.equal(errorsIn(diagnostics), 0, `${name} has an error: ${diagnostics[0]?.message}`);
+  const edits = editsAt(document.positionAt(at).line, name.endsWith(".wsass"));
   const times: { elapsed: number; processor: number; isWhole: boolean }[] = [];
-  for (const [key, { isWhole, ...change }] of editsAt(document.positionAt(at).line).entries()) {
+  for (const [key, { isWhole, ...change }] of edits.entries()) {
     const edited = { uri: document.uri, version: key + 2 };
     const time = await timed(() => client.notify("didChange", edited, { contentChanges: [change] }));
     assert.equal(errorsIn(time.result) === 0, isWhole, `the diagnostics did not follow keystroke ${key}`);

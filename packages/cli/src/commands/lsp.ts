@@ -5,12 +5,14 @@ import { createConnection } from "vscode-languageserver/node";
 import { definitions, readIncluded, type SourceOptions } from "../assembling/authoring.ts";
 import type { Context } from "../context.ts";
 import { serve } from "../lsp/server.ts";
+import { expectKeystrokes } from "../start/tuning.ts";
 
 /** Returns at once. The connection ends the process when the editor says so, or goes away. */
-export function lsp(
+export async function lsp(
   { define = [], includeDir = [], arch }: SourceOptions & { arch?: string },
   { plugins }: Context,
-): void {
+): Promise<void> {
+  await expectKeystrokes();
   const workspace = new Workspace({
     plugin: (target) => plugins.plugin(target),
     architectures: () => plugins.architectures(),

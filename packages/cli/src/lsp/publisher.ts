@@ -2,6 +2,7 @@
 import { setImmediate } from "node:timers/promises";
 import { type Document, type Problem, problemsOf } from "@warpsmith/editor";
 import { type Connection, type Diagnostic, DiagnosticSeverity } from "vscode-languageserver";
+import { warmUp } from "./warm-up.ts";
 
 const SEVERITIES = {
   error: DiagnosticSeverity.Error,
@@ -62,6 +63,8 @@ export class Publisher {
         if (run === this.#run) await document.step();
         if (run !== this.#run) return;
         isOver = document.units.every(({ reading }) => reading);
+        if (isOver && !afterEdit) await warmUp(document);
+        if (run !== this.#run) return;
         if (isOver || (isFirst && afterEdit)) this.#send(problemsOf(document).map(diagnosticOf));
       }
     } catch (error) {

@@ -39,3 +39,8 @@ export async function tuneFor(bytes: number): Promise<void> {
 export function expectShortRun(): Promise<void> {
   return tune(SPREAD_RUN);
 }
+
+/** For a language server, which must be quick from its first seconds on, and stay so. */
+export function expectKeystrokes(): Promise<void> {
+  return tune(SHORT_RUN);
+}

@@ -20,13 +20,15 @@ export class Unit {
     this.#reader = reader;
   }
 
+  get text(): string {
+    return this.parts.map(({ lines }) => lines.join("\n")).join("\n");
+  }
+
   read(): Promise<Reading> {
-    this.#pending ??= this.#reader(this.parts.map(({ lines }) => lines.join("\n")).join("\n")).then(
-      (reading) => {
-        this.reading = reading;
-        return reading;
-      },
-    );
+    this.#pending ??= this.#reader(this.text).then((reading) => {
+      this.reading = reading;
+      return reading;
+    });
     return this.#pending;
   }
 
