@@ -5,7 +5,9 @@
 import type { Codec } from "@warpsmith/codec";
 import type { Report, TextPlace } from "@warpsmith/core";
 import { emitModule, type Kernel, type Machine, type Module, Problems } from "@warpsmith/program";
+import { type Listing, statementOf } from "./authoring/listing.ts";
 import { type AuthoringOptions, flush, lower } from "./authoring/lower.ts";
+import { placeIn, type Written } from "./authoring/source.ts";
 import { AUTHORING_DIRECTIVES } from "./authoring/vocabulary.ts";
 import { readModule } from "./wsass/parse.ts";
 import { KERNEL_DIRECTIVES } from "./wsass/parse-kernel.ts";
@@ -22,8 +24,11 @@ export const DIRECTIVES: readonly string[] = [
 export interface Draft {
   /** After an error it is incomplete, and a bad line's instruction is zero. */
   readonly module: Module;
-  /** The author's line of a kernel's instruction. Undefined for padding. */
-  placeOf(kernel: Kernel, index: number): TextPlace | undefined;
+  /**
+   * By index, the author's line of each of a kernel's instructions. Undefined for padding. An editor keeps this for every
+   * kernel, so it does not hold on to the draft.
+   */
+  placesOf(kernel: Kernel): (index: number) => TextPlace | undefined;
   /** The cubin, or undefined after reporting why there is none. */
   link(report: Report): Uint8Array | undefined;
 }
@@ -31,6 +36,51 @@ export interface Draft {
 function originOf(kernel: Kernel, index: number): TextPlace | undefined {
   const origin = kernel.packed().originOf(index);
   return origin && "line" in origin ? origin : undefined;
+}
+
+function placesOf(kernel: Kernel): ReturnType<Draft["placesOf"]> {
+  return (index) => originOf(kernel, index);
+}
+
+/** Places as plain numbers. As objects, those of a hundred kernels would make every garbage collection long. */
+class Places {
+  /** The line, column and length of each. A line of 0 stands for no place. */
+  readonly #numbers: Int32Array;
+  readonly #files = new Map<number, string>();
+
+  constructor(count: number) {
+    this.#numbers = new Int32Array(3 * count);
+  }
+
+  set(index: number, { file, line, column, length = 1 }: TextPlace): void {
+    this.#numbers[3 * index] = line;
+    this.#numbers[3 * index + 1] = column;
+    this.#numbers[3 * index + 2] = length;
+    if (file) this.#files.set(index, file);
+  }
+
+  readonly at = (index: number): TextPlace | undefined => {
+    if (!this.#numbers[3 * index]) return undefined;
+    const [line, column, length] = this.#numbers.subarray(3 * index);
+    const file = this.#files.get(index);
+    return { line, column, length, ...(file && { file }) };
+  };
+}
+
+function authoredPlaces(kernel: Kernel, { items }: Listing): Places {
+  const { count } = kernel.packed().layout;
+  const places = new Places(count);
+  // All that a macro's line expands to have its place, which is slow to find.
+  const byLine = new Map<Written, TextPlace>();
+  for (let index = 0; index < count; index++) {
+    const origin = originOf(kernel, index);
+    if (!origin) continue;
+    const statement = statementOf(items[origin.line - 1]);
+    const place = byLine.get(statement.written) ?? placeIn(statement);
+    if (statement.text !== statement.written.source) byLine.set(statement.written, place);
+    places.set(index, place);
+  }
+  return places;
 }
 
 function reporting<T>(report: Report, work: (problems: Problems) => T, inOrder = false): T | undefined {
@@ -47,7 +97,7 @@ export function readDraft(text: string, codec: Codec, report: Report): Draft | u
   return (
     module && {
       module,
-      placeOf: originOf,
+      placesOf,
       link: (reportLink) => reporting(reportLink, (problems) => emitModule(module, problems))?.bytes,
     }
   );
@@ -68,10 +118,7 @@ export function readAuthoredDraft(
   const { module, listing } = lowered;
   return {
     module,
-    placeOf(kernel, index) {
-      const place = originOf(kernel, index);
-      return place && listing.placeOf(place);
-    },
+    placesOf: (kernel) => authoredPlaces(kernel, listing).at,
     link: (report) =>
       reporting(report, (problems) => listing.run(problems, (own) => emitModule(module, own)), true)?.bytes,
   };

@@ -1,7 +1,7 @@
 /*
  * An instruction that is typed without a control field has its whole kernel scheduled. In a large kernel the first two
  * such keystrokes take three times as long as later ones, since V8 has not yet compiled the scheduler. So the server
- * schedules a copy of the first large kernel that it opens, and that time is spent before anyone types.
+ * types into a copy of the first large kernel that it opens, and that time is spent before the user does.
  */
 import { setImmediate } from "node:timers/promises";
 import { Document } from "@warpsmith/editor";
@@ -9,8 +9,8 @@ import { Document } from "@warpsmith/editor";
 /** A smaller kernel is quick anyway, and a larger one would take too long. */
 const [LEAST_INSTRUCTIONS, MOST_INSTRUCTIONS] = [1500, 15_000];
 const ROUNDS = 3;
-/** One control field in so many is left open, so that both the written and the open ones are met. */
-const OPEN_EVERY = 16;
+/** The scheduler takes other paths for a written control field than for an open one, so both are typed. */
+const TYPED = "[B------:R-:W-:-:S05] NOP ;\nNOP ;\n";
 
 let isWarm = false;
 
@@ -22,11 +22,16 @@ export async function warmUp({ format, units, uri, workspace }: Document): Promi
     return count >= LEAST_INSTRUCTIONS && count <= MOST_INSTRUCTIONS;
   });
   if (!unit) return;
+  const [{ program, placeOf }] = unit.kernels;
+  const middle = placeOf(program.count >> 1);
+  // Nothing can be typed into an included file. The copy is then only read again.
+  const [line, text] = middle && !middle.file ? [middle.line - 1, TYPED] : [0, ""];
   isWarm = true;
-  let seen = 0;
-  const text = unit.text.replace(/^\s*\[B[^\]]*\]/gm, (field) => (seen++ % OPEN_EVERY === 0 ? "" : field));
+  const copy = new Document(uri, unit.text, workspace);
+  const start = { line, character: 0 };
   for (let round = 0; round < ROUNDS; round++) {
     await setImmediate();
-    await new Document(uri, text, workspace).step();
+    copy.edit({ range: { start, end: start }, text });
+    await copy.step();
   }
 }

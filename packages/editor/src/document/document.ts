@@ -215,7 +215,8 @@ export class Document {
     if (count <= this.#mostLinesReadWhole) return;
     this.#expandsToMany = true;
     if (!this.#isSplit) return;
-    this.#linked = new Unit(this.#parts, undefined, async () => ({ ...whole, kernels: [] }));
+    const linked = { ...whole, kernels: [] };
+    this.#linked = new Unit(this.#parts, undefined, async () => linked);
     this.#plan();
   }
 

@@ -56,7 +56,7 @@ async function readWsass({ uri, text, workspace, linkOnly }: Source, reading: Re
   reading.kernels = Array.from(draft.module.kernels.values(), (kernel) => {
     const name = nameOf(kernel.name);
     const declared = built.get(name) ?? { name, entry: kernel.entry };
-    const placeOf = (index: number) => draft.placeOf(kernel, index);
+    const placeOf = draft.placesOf(kernel);
     return new KernelCode({ name, tools, program: kernel.program(), declared, complete, placeOf });
   });
 }
