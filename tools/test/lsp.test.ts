@@ -82,6 +82,18 @@ describe("diagnostics and quick fixes", () => {
     expect(file.diagnostics).toEqual([]);
   });
 
+  test("a repeated line with named registers is marked whole, and has each fix once", async () => {
+    const use = "[B------:R-:W-:-:S05] IADD3 R$(i + 4), R$(i), sum, RZ ;";
+    const body = `.repeat i, 3\n[B------:R-:W-:-:S01] MOV R$(i), 1 ;\nnext: ${use} // x\n.endrepeat`;
+    const file = await open(`${HEAD}.kernel k\n.reg sum\nMOV sum, 1 ;\n${body}\nEXIT ;\n`);
+    const { diagnostics } = file;
+    expect(diagnostics).toHaveLength(3);
+    for (const { range } of diagnostics) expect(file.document.getText(range)).toBe(use);
+    expect(
+      await file.request("codeAction", { range: diagnostics[0].range, context: { diagnostics } }),
+    ).toMatchObject([{ title: "Raise the stall to 4 on line 7", diagnostics }]);
+  });
+
   test("a file without a head, or for an unknown chip, says so", async () => {
     const file = await open("");
     expect(file.diagnostics).toMatchObject([{ code: "wsass-header" }]);
@@ -155,6 +167,12 @@ test("hover explains the opcode, the operands and the control field", async () =
   );
   expect(await hover("[|R4.64], R7")).toMatch(/^\*\*R4 to R5\*\*: read here, and written on line 20\./);
   expect(await hover("|.kernel")).toBeUndefined();
+});
+
+test("hover explains a line's own instruction, not the NOP that the scheduler put before it", async () => {
+  const use = "[B------:R-:W-:-:S05] IADD3 R1, R0, 1, RZ ;";
+  const file = await open(`${HEAD}.kernel k\nS2R R0, SR_TID.X ;\n${use}\nEXIT ;\n`);
+  expect((await ask(file, "hover", "R1, |R0")).contents.value).toMatch(/written on line 4.*\*\*IADD3\*\*/s);
 });
 
 test("a register leads to its definitions and uses, and a wait to its setters", async () => {
@@ -236,6 +254,20 @@ BRA \`(again) ;
     expect(await rename(file, "[|pointer.64", "out")).toBe(expected);
   });
 
+  test("a register is told from a parameter, a label, a type or a space of its name", async () => {
+    const text = ({ n = "n", ptr = "ptr", c = "c", parameter = "n", label = "c" }) => `${HEAD}.kernel k
+.param ${parameter}, ptr
+.reg ${n}, ${ptr}, ${c}
+MOV ${n}, c[0x0][\`(${parameter})] ;
+first: ${label}: MOV ${ptr}, ${n} ;
+MOV ${c}, ${ptr} ;
+BRA \`(${label}) ;
+`;
+    const places = { n: "MOV |n", ptr: "MOV |ptr", c: "MOV |c", parameter: "(|n)", label: "(|c)" };
+    for (const [which, marked] of Object.entries(places))
+      expect(await rename(await open(text({})), marked, "z")).toBe(text({ [which]: "z" }));
+  });
+
   test("what would change the meaning is refused", async () => {
     const file = await open(named);
     await expect(rename(file, "MOV |t, sum", "sum")).rejects.toThrow("sum is already defined");
@@ -290,4 +322,10 @@ test("a listing is explained and checked, but not edited", async () => {
   expect((await ask(file, "hover", "FF|MA")).contents.value).toContain("**FFMA**");
   expect(lineOf(file, (await ask(file, "definition", "R7, |R2"))[0])).toContain("LDG.E R2");
   expect(await ask(file, "completion", "FFMA|")).toEqual([]);
+});
+
+test("a listing without its words says that it is not checked", async () => {
+  const listing = readFileSync(join(REPOSITORY, "packages/cli/test/saxpy.sm_86.txt"), "utf8");
+  const file = await open(listing.replaceAll(/\/\* 0x\w+ \*\//g, ""), "sass");
+  expect(file.diagnostics).toMatchObject([{ severity: 3, code: "no-control" }]);
 });

@@ -114,6 +114,8 @@ export function asWritten(name: string): string {
 function spanInSource(source: string, text: string, [start, end]: Span): Span {
   if (source.startsWith(text.slice(0, end))) return [start, end];
   const code = source.replace(STRING_OR_COMMENT, (match) => (match[0] === '"' ? match : blank(match)));
+  const isWhole = start === text.search(/\S/) && end === text.length && !text.endsWith(":");
+  if (isWhole) return trimmed(code, start, code.length);
   const [ours, theirs] = [splitList(text, 0), splitList(code, 0)];
   const position = ours.findIndex(([, last]) => start < last);
   const within =

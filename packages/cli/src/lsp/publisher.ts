@@ -63,7 +63,7 @@ export class Publisher {
         if (run === this.#run) await document.step();
         if (run !== this.#run) return;
         isOver = document.units.every(({ reading }) => reading);
-        if (isOver && !afterEdit) await warmUp(document);
+        if (isOver && !afterEdit) await warmUp(document, () => run === this.#run);
         if (run !== this.#run) return;
         if (isOver || (isFirst && afterEdit)) this.#send(problemsOf(document).map(diagnosticOf));
       }

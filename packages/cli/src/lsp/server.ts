@@ -13,6 +13,7 @@ import {
   renameRangeAt,
   type Workspace,
 } from "@warpsmith/editor";
+import { groupBy } from "@warpsmith/program";
 import {
   type CodeAction,
   CodeActionKind,
@@ -42,17 +43,17 @@ const CAPABILITIES: ServerCapabilities = {
 
 async function quickFixesIn(document: Document, { start, end }: Range): Promise<CodeAction[]> {
   await document.unitAt(start.line)?.read();
-  return problemsOf(document)
+  const offers = problemsOf(document)
     .filter(({ range }) => range.start.line >= start.line && range.start.line <= end.line)
-    .flatMap((problem) =>
-      problem.fixes().map(({ title, edits }) => ({
-        title,
-        kind: CodeActionKind.QuickFix,
-        isPreferred: true,
-        diagnostics: [diagnosticOf(problem)],
-        edit: { changes: { [document.uri]: [...edits] } },
-      })),
-    );
+    .flatMap((problem) => problem.fixes().map((fix) => ({ fix, problem })));
+  // One edit may mend several problems, such as those of each expansion of a macro's line.
+  return Array.from(groupBy(offers, ({ fix }) => JSON.stringify(fix.edits)).values(), (same) => ({
+    title: same[0].fix.title,
+    kind: CodeActionKind.QuickFix,
+    isPreferred: true,
+    diagnostics: same.map(({ problem }) => diagnosticOf(problem)),
+    edit: { changes: { [document.uri]: [...same[0].fix.edits] } },
+  }));
 }
 
 async function symbolsOf(document: Document): Promise<DocumentSymbol[]> {

@@ -57,12 +57,19 @@ export class KernelCode implements KernelFacts {
     return this.#findings;
   }
 
-  /** The instructions of each line. A macro's line has one for each use, and those of included files are under 0. */
+  /**
+   * The instructions of each line. A macro's line has one for each use, and those of included files are under 0. A NOP
+   * that the scheduler added for a line comes after the line's own instruction.
+   */
   get byLine(): ReadonlyMap<number, readonly number[]> {
-    this.#byLine ??= groupBy(this.program.facts.keys(), (index) => {
+    if (this.#byLine) return this.#byLine;
+    const { facts, codec } = this.program;
+    const isPadding = (index: number): number => Number(codec.target.flow.padding.test(facts[index].syntax));
+    this.#byLine = groupBy(facts.keys(), (index) => {
       const place = this.placeOf(index);
       return place && !place.file ? place.line : 0;
     });
+    for (const indices of this.#byLine.values()) indices.sort((a, b) => isPadding(a) - isPadding(b));
     return this.#byLine;
   }
 

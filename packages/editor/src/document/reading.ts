@@ -112,6 +112,15 @@ async function readListed({ text, workspace }: Source, reading: Reading): Promis
       reading.kernels.push(new KernelCode({ name, tools, program, declared: { name }, complete, placeOf }));
     });
   }
+  const unchecked = reading.kernels.find(({ complete }) => !complete);
+  if (!unchecked) return;
+  report({
+    severity: "note",
+    code: "no-control",
+    message: "this code comes without its control codes, so hazards are not searched for",
+    hint: "use a listing with the words, as `cuobjdump -sass` or `nvdisasm -hex` prints",
+    at: unchecked.placeOf(0),
+  });
 }
 
 const READERS = { wsass: readWsass, cuasm: readCuasm, listing: readListed };

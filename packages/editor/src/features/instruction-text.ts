@@ -8,8 +8,8 @@ export interface Span {
   readonly text: string;
 }
 
-/** A label, the control field and the guard, each optional, and then the opcode with its modifiers. */
-const INSTRUCTION = /^\s*(?:[\w.$]+:\s*)?(?:\{\s*)?(\[[^\]]*\])?[\s{]*(?:@\S+\s+)?([\w.$]*)/d;
+/** Labels, the control field and the guard, each optional, and then the opcode with its modifiers. */
+const INSTRUCTION = /^\s*(?:[\w.$]+:\s*)*(?:\{\s*)?(\[[^\]]*\])?[\s{]*(?:@\S+\s+)?([\w.$]*)/d;
 
 const CONTROL_PARTS: Readonly<Record<keyof Control, RegExp>> = {
   waitMask: /(?<=[[:])B[-\d?]+(?=[:\]])/i,

@@ -4,6 +4,8 @@
  * A name belongs to the innermost macro, repeat or kernel that defines it, or else to the file. Two things reach
  * further: a `.piece` of debug data sees its kernel's labels, and a macro outside the kernels sees the registers and
  * labels of whichever kernel uses it. In `.cuasm` every label is the file's.
+ *
+ * A label or a parameter may share its name with a register, as in LDC n, c[0x0][`(n)]. Its place says which is meant.
  */
 import { REGISTER_DIRECTIVES } from "@warpsmith/asm/draft";
 import type { Position, Range } from "vscode-languageserver-types";
@@ -22,7 +24,9 @@ export interface Name {
 interface Scope {
   readonly outer: Scope | undefined;
   readonly kind: "file" | "kernel" | "macro";
-  readonly names: Map<string, Name>;
+  /** Labels and parameters. */
+  readonly addresses: Map<string, Name>;
+  readonly others: Map<string, Name>;
 }
 
 /** A line without its comments and control field. */
@@ -33,7 +37,7 @@ interface ScopedLine {
 }
 
 const DEFINED: readonly (readonly [RegExp, NameKind])[] = [
-  [/^\s*([\w.$]+):/dg, "label"],
+  [/\s*([\w.$]+):/dgy, "label"],
   [/(?:^\s*\.subroutine|;\s*\.at)\s+([\w.$]+)(?=\s|$)/dgi, "label"],
   [/^\s*\.param\s+([\w.$]+)/dgi, "parameter"],
   [/^\s*\.(?:const|set|pool)\s+(\w+)/dgi, "constant"],
@@ -43,17 +47,29 @@ const REGISTERS = /(?:^\s*\.\w+\s+|,(?![^[(]*[\])])\s*)([A-Za-z_]\w*)/dg;
 const ARGUMENTS =
   /(?:^\s*\.macro\s+\w+\s+|(?<=^\s*\.macro\b.*),\s*|^\s*\.repeat\s+(?=\w+(?:\s*,|\s+in\b)))([A-Za-z_]\w*)/dgi;
 
-const scopeIn = (outer: Scope | undefined, kind: Scope["kind"]): Scope => ({ outer, kind, names: new Map() });
+/** What comes before a label or a parameter, before a parameter's type, and after a space as in `c[0x0][0x10]`. */
+const BEFORE_ADDRESS = /(?:`\([^)]*|\.(?:param|subroutine|at)\s+)$/i;
+const BEFORE_TYPE = /^\s*\.param\s+[\w.$]+\s*,\s*$/i;
+const AFTER_SPACE = /^\[[^[\]]*\]\s*\[/;
+
+export const isAddress = (kind: NameKind): boolean => kind === "label" || kind === "parameter";
+
+function scopeIn(outer: Scope | undefined, kind: Scope["kind"]): Scope {
+  return { outer, kind, addresses: new Map(), others: new Map() };
+}
 
 function define(scope: Scope, line: number, code: string, pattern: RegExp, kind: NameKind): void {
+  const names = isAddress(kind) ? scope.addresses : scope.others;
   for (const { 1: text, indices } of code.matchAll(pattern)) {
     const [start, end] = indices?.[1] ?? [0, 0];
-    if (!scope.names.has(text)) scope.names.set(text, { text, kind, definition: rangeIn(line, start, end) });
+    if (!names.has(text)) names.set(text, { text, kind, definition: rangeIn(line, start, end) });
   }
 }
 
-function lookUp(scope: Scope | undefined, text: string): Name | undefined {
-  return scope && (scope.names.get(text) ?? lookUp(scope.outer, text));
+function lookUp(scope: Scope | undefined, text: string, wantsAddress: boolean): Name | undefined {
+  if (!scope) return undefined;
+  const [address, other] = [scope.addresses.get(text), scope.others.get(text)];
+  return (wantsAddress ? (address ?? other) : (other ?? address)) ?? lookUp(scope.outer, text, wantsAddress);
 }
 
 export class Names {
@@ -101,22 +117,27 @@ export class Names {
     }
   }
 
-  #resolve(scope: Scope, text: string): Name | undefined {
-    const found = lookUp(scope, text);
+  #resolve(scope: Scope, text: string, wantsAddress: boolean): Name | undefined {
+    const found = lookUp(scope, text, wantsAddress);
     if (found || scope.kind !== "macro") return found;
     let outermost = scope;
     while (outermost.outer?.kind === "macro") outermost = outermost.outer;
     if (outermost.outer?.kind !== "file") return undefined;
-    return [...this.#kernels.values()].find(({ names }) => names.has(text))?.names.get(text);
+    return [...this.#kernels.values()].map((kernel) => lookUp(kernel, text, wantsAddress)).find(Boolean);
   }
 
   *#mentionsIn({ line, code, scope }: ScopedLine): Generator<{ name: Name; range: Range }> {
-    // A directive's option, as in `bank=1`, is no name. A register may have a suffix, as in `pointer.64`.
     for (const { 0: word, index } of code.matchAll(/(?<![\w.$&])[\w.$]+/g)) {
-      const name = this.#resolve(scope, word) ?? this.#resolve(scope, word.split(".")[0]);
-      const isOption = code[index + word.length] === "=" && code[index + word.length + 1] !== "=";
-      if (name && (!isOption || name.definition.start.line === line))
-        yield { name, range: rangeIn(line, index, index + name.text.length) };
+      // A register may have a suffix, as in `pointer.64`.
+      const resolve = (wantsAddress: boolean): Name | undefined =>
+        this.#resolve(scope, word, wantsAddress) ?? this.#resolve(scope, word.split(".")[0], wantsAddress);
+      if (!resolve(false)) continue;
+      const [before, after] = [code.slice(0, index), code.slice(index + word.length)];
+      const name = resolve(BEFORE_ADDRESS.test(before) || after.startsWith(":")) as Name;
+      // A directive's option, as in `bank=1`, is no name. Nor is a space or a type, unless a constant stands for it.
+      const isOption = /^=(?!=)/.test(after) && name.definition.start.line !== line;
+      const isKeyword = name.kind !== "constant" && (AFTER_SPACE.test(after) || BEFORE_TYPE.test(before));
+      if (!isOption && !isKeyword) yield { name, range: rangeIn(line, index, index + name.text.length) };
     }
   }
 
@@ -139,12 +160,12 @@ export class Names {
   visibleAt(line: number): Name[] {
     const names: Name[] = [];
     for (let scope = this.#lines.get(line)?.scope; scope; scope = scope.outer)
-      for (const name of scope.names.values()) names.push(name);
+      for (const name of [...scope.addresses.values(), ...scope.others.values()]) names.push(name);
     return names;
   }
 
   isFileWide(name: Name): boolean {
-    return this.#file.names.get(name.text) === name;
+    return lookUp(this.#file, name.text, isAddress(name.kind)) === name;
   }
 }
 

@@ -4,7 +4,7 @@ import { sameBytes } from "@warpsmith/cubin/format";
 import type { Position, Range, TextEdit } from "vscode-languageserver-types";
 import { Document } from "../document/document.ts";
 import { linesOf } from "../document/parts.ts";
-import { mentionsAt, Names } from "./names.ts";
+import { isAddress, mentionsAt, Names } from "./names.ts";
 
 function refusal(message: string, hint: string): InputError {
   return new InputError({ code: "rename", message, hint });
@@ -36,8 +36,10 @@ export async function renameAt(document: Document, position: Position, newText: 
   const found = mentionsAt(document, position);
   if (!found) throw refusal("there is no label or named register here", "put the cursor on one");
   const { name, names, ranges } = found;
-  const isAddress = name.kind === "label" || name.kind === "parameter";
-  if (!(isAddress ? /^[A-Za-z_.$][\w.$]*$/ : /^[A-Za-z_]\w*$/).test(newText) || isRegisterName(newText))
+  if (
+    !(isAddress(name.kind) ? /^[A-Za-z_.$][\w.$]*$/ : /^[A-Za-z_]\w*$/).test(newText) ||
+    isRegisterName(newText)
+  )
     throw refusal(
       `${newText} cannot name a ${name.kind}`,
       "use letters, digits and _, and no register's name",
