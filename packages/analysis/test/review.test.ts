@@ -110,3 +110,15 @@ test("Markdown fits a comment, with the failures first and a count of what was l
   expect(text).toMatch(/^### warpsmith check: failed\n[^✅]*❌ \| `culprit`/);
   expect(text).toMatch(/\d{4} more rows were left out/);
 });
+
+test.each(["markdown", "sarif", "junit"])("a symbol's bytes are read as UTF-8 in %s", (format) => {
+  const written = (kernel) => {
+    const findings = [
+      { severity: "error", code: "rule", message: kernel, at: { section: kernel, offset: 0 } },
+    ];
+    const one = { kernel, file: "k", failed: true, findings, details: { language: "text", lines: [kernel] } };
+    return formatReview({ command: "check", cases: [one] }, format);
+  };
+  expect(written(Buffer.from("größe😀").toString("latin1"))).toBe(written("größe😀"));
+  expect(written("größe")).toContain("größe");
+});

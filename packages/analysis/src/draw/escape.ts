@@ -1,6 +1,6 @@
 /** Names come from the input. No format that we write can carry control characters safely. */
 export function printable(text: string): string {
-  return text.replace(/[\p{Cc}\p{Cs}\u2028\u2029\ufffe\uffff]/gu, "\ufffd");
+  return text.replace(/[\p{Cc}\p{Cs}\p{Bidi_Control}\u2028\u2029\ufffe\uffff]/gu, "\ufffd");
 }
 
 /** For HTML and SVG, in text and in quoted attributes. */

@@ -8,7 +8,7 @@
  */
 import { junitOf } from "./junit.ts";
 import { markdownOf } from "./markdown.ts";
-import type { Review } from "./review.ts";
+import { type Review, withReadableName } from "./review.ts";
 import { sarifOf } from "./sarif.ts";
 
 export { describeCase, type Review, type ReviewCase } from "./review.ts";
@@ -18,5 +18,5 @@ const WRITERS = { markdown: markdownOf, sarif: sarifOf, junit: junitOf };
 export type ReviewFormat = keyof typeof WRITERS;
 
 export function formatReview(review: Review, format: ReviewFormat): string {
-  return WRITERS[format](review);
+  return WRITERS[format]({ ...review, cases: review.cases.map(withReadableName) });
 }

@@ -29,6 +29,27 @@ export function nameOf({ kernel, demangled, file }: ReviewCase): string {
   return demangled || kernel || file;
 }
 
+/** A symbol's name has a character for each byte. This reads those as UTF-8, where they are that. */
+function decoded(name: string): string {
+  if (/[^\0-\xff]/.test(name)) return name;
+  const text = new TextDecoder().decode(Uint8Array.from(name, (character) => character.charCodeAt(0)));
+  return text.includes("\ufffd") ? name : text;
+}
+
+/** The case with its kernel's name as a person reads it, wherever that stands. */
+export function withReadableName(one: ReviewCase): ReviewCase {
+  const kernel = decoded(one.kernel);
+  if (kernel === one.kernel) return one;
+  const renamed = (text: string): string => text.split(one.kernel).join(kernel);
+  const findings = one.findings?.map(({ at, message, ...rest }) => ({
+    ...rest,
+    message: renamed(message),
+    at: at && "section" in at ? { ...at, section: renamed(at.section) } : at,
+  }));
+  const details = one.details && { ...one.details, lines: one.details.lines.map(renamed) };
+  return { ...one, kernel, demangled: one.demangled && decoded(one.demangled), findings, details };
+}
+
 /** A case's findings, formatted as in the terminal. */
 export function findingLines({ findings = [], file }: ReviewCase): string[] {
   return findings.flatMap((finding) =>
