@@ -68,6 +68,21 @@ def test_run_gives_new_arrays_and_counts_for_perf():
     assert (estimate.occupancy.blocks, estimate.launch.cycles > 0) == (16, True)
 
 
+def test_a_shape_is_a_number_or_several():
+    assert ws.perf(SAXPY, block=(16, 16)) == ws.perf(SAXPY, block=256) != ws.perf(SAXPY, block=16)
+    ran = ws.run(SAXPY, 100, 2.0, X, Y, grid=np.int64(2), block=np.array([64, 1, 1]))
+    assert np.array_equal(ran.arrays[1], 2 * X + Y)
+
+
+def test_a_wrong_argument_is_named_in_the_callers_terms():
+    with pytest.raises(ws.Error, match=r"^error: .*argument 2 has 8 bytes.*\nhint"):
+        ws.run(SAXPY, 100, np.float64(2), X, Y, grid=1, block=128)
+    with pytest.raises(TypeError, match="argument 2 is a str"):
+        ws.run(SAXPY, 100, "2", X, Y, grid=1, block=128)
+    with pytest.raises(ValueError, match="step of 1"):
+        ws.assert_contains(SAXPY, "LDG", range(1, 9, 2))
+
+
 def test_one_array_twice_is_one_buffer():
     before, after = ws.run(SAXPY, np.int32(100), np.float32(2), X, X, grid=1, block=128).arrays
     assert np.array_equal(before, 3 * X) and np.array_equal(after, 3 * X)

@@ -32,6 +32,8 @@ def assert_contains(
     in_loop: bool = False,
 ) -> None:
     """Each selected kernel has the pattern: at least once, or `count` times."""
+    if isinstance(count, range) and (count.step != 1 or not count):
+        raise ValueError(f"count is {count}; give a number, or a range that is not empty and has a step of 1")
     expect = (
         f"{count.start}..{count.stop - 1}" if isinstance(count, range) else "1.." if count is None else count
     )

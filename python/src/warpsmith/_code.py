@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
 
-from ._command import Command, Names, Source
+from ._command import Command, Names, Shape, Source, dimensions
 from .results import Diff, Estimate, Finding, Instruction, Kernel, Match, Proof, from_json
 
 
@@ -113,20 +113,24 @@ def prove(
     return from_json(Proof, {"verdicts": verdicts})
 
 
+def _shape_flag(shape: Shape | None) -> str | None:
+    return None if shape is None else ",".join(map(str, dimensions(shape)))
+
+
 def perf(
     source: Source,
     *,
     kernel: Names = None,
     arch: Names = None,
-    block: int | None = None,
+    block: Shape | None = None,
     shared: int | None = None,
     counts: Sequence[Mapping[str, object]] | None = None,
-    grid: int | None = None,
+    grid: Shape | None = None,
     sms: int | None = None,
 ) -> list[Estimate]:
     """Occupancy and each loop's cycles. With the `counts` of a `run`, `grid` and `sms`, a whole launch too."""
     with Command() as command:
         file = None if counts is None else command.path(json.dumps({"counts": counts}).encode(), "counts")
-        shape = {"block": block, "shared": shared, "grid": grid, "sms": sms}
+        shape = {"block": _shape_flag(block), "shared": shared, "grid": _shape_flag(grid), "sms": sms}
         estimates = command.json("perf", command.path(source), kernel=kernel, arch=arch, counts=file, **shape)
     return [from_json(Estimate, one) for one in estimates]

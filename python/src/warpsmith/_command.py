@@ -1,6 +1,7 @@
 """Turns Python values into a command line, and its diagnostics into exceptions and warnings."""
 
 import json as json_format
+import operator
 import os
 import tempfile
 import warnings
@@ -15,6 +16,13 @@ Source = bytes | bytearray | memoryview | str | os.PathLike[str]
 
 Names = str | Iterable[str] | None
 """One value of an option such as `kernel` or `arch`, or several."""
+
+Shape = int | Iterable[int]
+"""The size of a grid, a cluster or a block: a number, or up to three."""
+
+
+def dimensions(shape: Shape) -> list[int]:
+    return [operator.index(one) for one in (shape if isinstance(shape, Iterable) else [shape])]
 
 
 class Error(Exception):

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from ._code import list_kernels
-from ._command import Command, Source
+from ._command import Command, Error, Shape, Source, dimensions
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 _NARROW_TYPES = {"bfloat16": "bf16", "float8_e4m3fn": "e4m3", "float8_e5m2": "e5m2"}
+# The caller never saw the launch file, so an error's place in it and the quoted line would only confuse.
+_LAUNCH_PLACE = re.compile(r"^launch\.json:\d+:\d+: (.*)\n.*\n *\^~*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -94,12 +97,12 @@ class _Arguments:
 def run(
     source: Source,
     *arguments: Any,
-    grid: int | Sequence[int],
-    block: int | Sequence[int],
+    grid: Shape,
+    block: Shape,
     kernel: str | None = None,
     arch: str | None = None,
     shared: int = 0,
-    cluster: int | Sequence[int] | None = None,
+    cluster: Shape | None = None,
     cooperative: bool = False,
     sanitize: bool = False,
     ignore_timing: bool = False,
@@ -116,25 +119,31 @@ def run(
         kernels = list_kernels(path, kernel=kernel, arch=arch)
         sizes = [parameter.size for found in kernels[:1] for parameter in found.parameters or ()]
         packed = _Arguments(command)
+        # Messages count arguments from 1, as the command's do.
         values = [
-            packed.value(one, at, sizes[at] if at < len(sizes) else 8) for at, one in enumerate(arguments)
+            packed.value(one, at + 1, sizes[at] if at < len(sizes) else 8) for at, one in enumerate(arguments)
         ]
         launch = {
-            "grid": grid,
-            "block": block,
+            "grid": dimensions(grid),
+            "block": dimensions(block),
             "shared": shared,
             "cooperative": cooperative,
             "arguments": values,
         }
-        plan = {"buffers": packed.buffers, "launches": [launch | ({"cluster": cluster} if cluster else {})]}
-        result = command.json(
-            "run",
-            path,
-            launch=command.path(json.dumps(plan, indent=1, default=int).encode(), "launch.json"),
-            kernel=kernel,
-            arch=arch,
-            sanitize=sanitize,
-            ignore_timing=ignore_timing,
-            counts=counts and "instruction",
-        )
+        if cluster is not None:
+            launch["cluster"] = dimensions(cluster)
+        plan = {"buffers": packed.buffers, "launches": [launch]}
+        try:
+            result = command.json(
+                "run",
+                path,
+                launch=command.path(json.dumps(plan, indent=1, default=int).encode(), "launch.json"),
+                kernel=kernel,
+                arch=arch,
+                sanitize=sanitize,
+                ignore_timing=ignore_timing,
+                counts=counts and "instruction",
+            )
+        except Error as error:
+            raise Error(_LAUNCH_PLACE.sub(r"\1", str(error)), error.diagnostics) from None
         return Run(packed.results(), result["printed"], result.get("counts"))
