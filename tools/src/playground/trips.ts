@@ -143,6 +143,22 @@ async function otherFiles(visitor: Visitor): Promise<void> {
   await visitor.sees("#proof", "read-only");
   await visitor.sees("#views", "Register pressure");
   await visitor.look("listing");
+  const dumps = [86, 75].map((sm) =>
+    outputOf(REPOSITORY, ["dump", join(REPOSITORY, `examples/cubins/saxpy.sm_${sm}.cubin`)]),
+  );
+  await visitor.choose("two.txt", Buffer.concat(dumps));
+  await visitor.sees("#file-name", "two.txt");
+  assert.deepEqual(await page.locator("#kernel option").allInnerTexts(), ["sm_86: saxpy", "sm_75: saxpy"]);
+
+  await visitor.choose("alone.wsass", `${HEAD}.include "body.inc"\n`);
+  await visitor.sees("#problems .error", /body.inc was not found.*together with this file/);
+  await visitor.sees("#proof", "came with errors");
+
+  await visitor.choose("new.cubin", example("cubins/saxpy.sm_120.cubin"));
+  await visitor.sees("#file-name", "new.cubin");
+  await visitor.replace("B--2---", "B------");
+  await visitor.sees("#problems .warning", "Mercury");
+  await visitor.sees("#problems .error:first-child", "may still be writing");
 
   const text = `${HEAD}.kernel "${ODD_NAME}"\nEXIT ;\n.kernel _Z4fillPfi\nEXIT ;\n`;
   await visitor.choose("odd.wsass", Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`, "utf16le"));

@@ -80,8 +80,12 @@ export class Panes {
     if (version !== editor.version) return false;
     editor.mark(problems);
     editor.view.dispatch({ effects: setMargin.of(margin) });
+    // Only the first few are in sight, so errors come first.
+    const sorted = problems.toSorted(
+      (a, b) => Number(b.severity === "error") - Number(a.severity === "error"),
+    );
     byId("problems").replaceChildren(
-      ...problems.slice(0, MOST_PROBLEMS_LISTED).map((problem) => problemItem(editor, problem)),
+      ...sorted.slice(0, MOST_PROBLEMS_LISTED).map((problem) => problemItem(editor, problem)),
     );
     const listed =
       problems.length > MOST_PROBLEMS_LISTED ? `, of which the first ${MOST_PROBLEMS_LISTED} are listed` : "";

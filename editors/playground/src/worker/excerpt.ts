@@ -16,6 +16,10 @@ const MOST_LINES_SHOWN_WHOLE = 3000;
 /** The page would stand still while its editor took in more. */
 export const MOST_LINES = 100_000;
 const MOST_ARROWS = 50_000;
+/** By a problem's code, where the command's hint does not hold in a browser. */
+const HINTS: Readonly<Record<string, string>> = {
+  "include-missing": "drop or choose it together with this file",
+};
 
 export interface ShownProblem extends Omit<Problem, "fixes"> {
   readonly fixes: readonly Fix[];
@@ -95,7 +99,11 @@ export class Excerpt {
   async problems(): Promise<ShownProblem[]> {
     return problemsOf(this.source.document, await this.#units())
       .filter(({ range }) => this.has(range.start.line))
-      .map(({ fixes, ...problem }) => ({ ...problem, fixes: fixes() }));
+      .map(({ fixes, ...problem }) => ({
+        ...problem,
+        hint: HINTS[problem.code] ?? problem.hint,
+        fixes: fixes(),
+      }));
   }
 
   /** Of an instruction, if that is in the excerpt. */

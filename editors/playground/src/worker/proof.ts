@@ -3,7 +3,7 @@ import { type Outcome, Prover } from "@warpsmith/analysis/prove";
 import type { TextPlace } from "@warpsmith/core";
 import { readCubin } from "@warpsmith/cubin";
 import { sameBytes } from "@warpsmith/cubin/format";
-import type { Document } from "@warpsmith/editor";
+import { type Document, problemsOf } from "@warpsmith/editor";
 import type { EditedSource } from "./edited-source.ts";
 
 /** A proof reads the whole cubin twice, which for a longer text takes seconds. */
@@ -36,6 +36,12 @@ export async function prove(source: EditedSource, isAsked: boolean): Promise<Pro
       outcome: "none",
       title: "A listing is read-only",
       details: ["Open its cubin or library to edit the code."],
+    };
+  if (!source.isEdited && problemsOf(document).some(({ severity }) => severity === "error"))
+    return {
+      outcome: "none",
+      title: "Not edited yet",
+      details: ["The file came with errors: see Problems."],
     };
   if (!source.isEdited)
     return {
@@ -86,7 +92,7 @@ export async function prove(source: EditedSource, isAsked: boolean): Promise<Pro
   return {
     outcome,
     title: TITLES[outcome],
-    details: [verdicts.length > 1 ? `${kernel}: ${message}` : message, hint],
+    details: [verdicts.length > 1 ? `In ${kernel}, ${message}` : message, hint],
     line,
   };
 }

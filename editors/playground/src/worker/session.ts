@@ -101,7 +101,10 @@ export class Session {
     const kernel = candidates.find((at = -1) => at in outline) ?? 0;
     const chosen = outline[kernel] ?? { name: file.name, start: 0, end: document.lineCount };
     const excerpt = new Excerpt(source, kernel, chosen);
-    const kernels = await demangled(outline.map(({ name }) => name || "code"));
+    const names = await demangled(outline.map(({ name }) => name || "code"));
+    // A listing of a library has each kernel once for each target.
+    const targets = document.units[0].kernels.map(({ tools }) => tools.codec.target.name);
+    const kernels = new Set(targets).size > 1 ? names.map((name, at) => `${targets[at]}: ${name}`) : names;
     [this.#file, this.#excerpt] = [file, excerpt];
     const format = document.format === "listing" ? undefined : document.format;
     const sources = file.sources.map(({ label }) => label);
