@@ -405,8 +405,9 @@ importers:
       ajv:
         specifier: 8.20.0
         version: 8.20.0
+    devDependencies:
       vitest:
-        specifier: '>=3.2'
+        specifier: 4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43))
 
   packages/arch-kit:

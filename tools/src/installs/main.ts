@@ -29,6 +29,14 @@ function assertMainJob(folder: Folder, cubin: string): void {
   assert.ok(readFileSync(join(folder.path, "k.cubin")).equals(readFileSync(cubin)), `${cubin} changed`);
 }
 
+function assertNothingForEditors(folder: Folder): void {
+  const installed = readdirSync(join(folder.path, "node_modules"), { recursive: true, encoding: "utf8" });
+  assert.deepEqual(
+    installed.filter((path) => ONLY_FOR_EDITORS.test(path)),
+    [],
+  );
+}
+
 function assertAllPlugins(folder: Folder): void {
   const files = readdirSync(join(folder.path, "node_modules"), { recursive: true, encoding: "utf8" });
   assert.ok(
@@ -89,17 +97,14 @@ class Installs {
     const folder = new Folder(this.#scratch, "git");
     folder.install(`git+${pathToFileURL(REPOSITORY).href.replace(/\/$/, "")}`);
     assertAllPlugins(folder);
+    assertNothingForEditors(folder);
   }
 
   onePlugin(): void {
     const folder = new Folder(this.#scratch, "one-plugin");
     folder.install(...tarballsIn(this.tarballs, LIBRARIES), ...tarballsIn(this.tarballs, /blackwell/));
     assertMainJob(folder, example("cubins/saxpy.sm_120.cubin"));
-    const installed = readdirSync(join(folder.path, "node_modules"), { recursive: true, encoding: "utf8" });
-    assert.deepEqual(
-      installed.filter((path) => ONLY_FOR_EDITORS.test(path)),
-      [],
-    );
+    assertNothingForEditors(folder);
     const refused = folder.attempt(folder.warpsmith, "dis", SAXPY);
     assert.equal(refused.status, 1);
     const mixed = folder.attempt(folder.warpsmith, "dump", example("saxpy.lz4.fatbin"));
