@@ -200,6 +200,33 @@ describe("one kernel of several", () => {
     expect(briefly(await proveTexts(old, old.replace("MOV R4, 1 ;", "MOV R4, 2 ;"), chosen))).toBe("proved");
   });
 
+  test.each([[{ kernels: ["printf_assert"] }], [{}]])(
+    "is not proved if a kernel that it may launch has changed (%j)",
+    async (options) => {
+      const parent = (await example("cubins/printf_assert.sm_75.cuda13.rdc")).replace(
+        /32@lo\(\$str\)/,
+        "32@lo(child)",
+      );
+      const [old, edited] = [1, 2].map((number) => `${parent}\n.kernel child\n.shared 4\n${code(number)}\n`);
+      expect((await proveTexts(old, edited, options)).reason.message).toBe(
+        "it may launch child, which is not proved",
+      );
+    },
+  );
+
+  test("repeats what the proof of a function that it may call assumes", async () => {
+    const parent = (await example("cubins/printf_assert.sm_75.cuda13.rdc")).replace(
+      /32@lo\(\$str\)/,
+      "32@lo(child)",
+    );
+    const text = `${parent}\n.kernel child\n.param x, ptr\n.param y, ptr\n.shared 4\n${code(1)}\n`;
+    const { assumptions } = await proveTexts(text, text, {
+      kernels: ["printf_assert"],
+      disjoint: [["x", "y"]],
+    });
+    expect(assumptions).toEqual(["in child, x and y do not overlap"]);
+  });
+
   test("is not proved if a function that it may call has changed", async () => {
     const old = await example("cubins/function_pointers.sm_86.rdc");
     const edited = old.replace(/(^\.function _Z8multiplyii[\s\S]*?IMAD R4, R\d, R\d), RZ/m, "$1, R5");
@@ -230,6 +257,19 @@ describe("what lies beside the instructions", () => {
     ],
     ["function pointers follow their functions", "function_pointers.sm_86", nop, "proved"],
     ["relocations follow their instructions", "printf_assert.sm_75.cuda13.rdc", nop, "proved"],
+    ["a call through an absolute address may move", "printf_assert.sm_52", nop, "proved"],
+    [
+      "a parameter's flags",
+      "saxpy.sm_86",
+      replace(/^ *\.param .*/m, "$& flags=0x1f001"),
+      "different declaration",
+    ],
+    [
+      "shared variables that the linker has yet to place",
+      "printf_assert.sm_75.cuda13.rdc",
+      (text) => `${text}\n.section .nv_debug.shared type=shared flags=0x3 align=4\n.zero 16\n`,
+      "different declaration",
+    ],
     [
       "an argument of printf",
       "printf_assert.sm_90",

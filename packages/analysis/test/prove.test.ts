@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { briefly, kernelOf, proveTexts } from "./prove-helpers.ts";
 
@@ -102,6 +103,25 @@ describe("values", () => {
     ["a negated guard", "{@P0 | @!P0} STG.E [R4.64], R6", "different instruction"],
     ["dead code", `{FMUL R20, R6, R6 | FADD R21, R7, R6}; STG.E [R4.64], R6`, "proved"],
     ["a copy", `{ | MOV R9, R6}; FMUL R8, {R6 | R9}, R7; ${SAVE}`, "proved"],
+    ["a copy of RZ", "MOV R8, RZ; FADD R9, R6, {R8 | RZ}; STS [R0], R9; STS [R6], {R8 | RZ}", "proved"],
+    ["RZ in place of one", "MOV R8, 0x1; STS [R0], {R8 | RZ}", "different instruction"],
+    ["RZ in place of half a pair", "MOV R8, RZ; MOV R9, R6; STS.64 [R0], {R8 | RZ}", "different instruction"],
+    [
+      "RZ in place of a guarded zero",
+      "MOV R8, R6; @P0 MOV R8, RZ; STS [R0], {R8 | RZ}",
+      "different instruction",
+    ],
+    ["RZ in place of a count from zero", loop("STS [R0], {R10 | RZ}"), "different instruction"],
+    [
+      "a number that is added from a register",
+      `MOV R9, 0x5; IADD3 R8, R6, {0x5 | R9}, RZ; ${SAVE}`,
+      "proved",
+    ],
+    [
+      "another number from a register",
+      `MOV R9, 0x5; IADD3 R8, R6, {0x5 | -R9}, RZ; ${SAVE}`,
+      "different instruction",
+    ],
     ["MOV and IMAD.MOV", `{MOV R8, R6 | IMAD.MOV.U32 R8, RZ, RZ, R6}; ${SAVE}`, "proved"],
     ["a copy that negates", `{MOV R8, R6 | IMAD.MOV R8, RZ, RZ, -R6}; ${SAVE}`, "different instruction"],
     ["a copy of some bytes", `{MOV R8, R6 | MOV R8, R6, 0x3}; ${SAVE}`, "different instruction"],
@@ -299,6 +319,12 @@ describe("memory and other lanes", () => {
       `${wide}; {STS.64 [R12+-0x4], R6 <> LDS R8, [R12]}; ${SAVE}`,
       "different aliasing",
     ],
+    ["two addresses without a register", "{STS [RZ], R6 <> STS [0x4], R7}", "proved"],
+    [
+      "two addresses without a register that overlap",
+      "{STS.64 [RZ], R6 <> STS [0x4], R7}",
+      "different aliasing",
+    ],
     ["two stores to one place", "{STS [R0], R6 <> STS [R0], R7}", "different aliasing"],
     ["two parameters", `{STG.E [R4.64+0x8], R6 <> LDG.E R8, [R2.64+0x10]}; ${SAVE}`, "unproved aliasing"],
     ["a dropped store", "{STS [R0], R6 | }", "different missing"],
@@ -341,6 +367,56 @@ describe("memory and other lanes", () => {
       "unproved moved",
     ],
   ])("%s", holds);
+
+  test("accesses may be shuffled exactly if each two that change places may do so alone", async () => {
+    const accesses = [
+      "STS [R12], R6",
+      "STS.64 [R12+0x8], R6",
+      "STS [R12+0x14], R7",
+      "LDS R20, [R12+0x4]",
+      "LDS R21, [R12+0xc]",
+      "LDS R22, [R6]",
+      "STL [R0], R6",
+      "STL.U8 [R0+0x3], R7",
+      "LDL R23, [R0+0x4]",
+      "STG.E [R2.64+0x10], R6",
+      "STG.E [R2.64+0x20], R6",
+      "STG.E [R4.64], R6",
+      "LDG.E R24, [R4.64+0x4]",
+      "RED.E.ADD.STRONG.GPU [R2.64], R7",
+    ];
+    const isProved = async (old, edited) =>
+      !(await verdictOn(`${wide}; {${old.join("; ")} | ${edited.join("; ")}}`, { disjoint: [["x", "y"]] }))
+        .reason;
+    const alone = new Map();
+    const outcomes = new Set();
+    const orders = fc
+      .shuffledSubarray(accesses, { minLength: 4, maxLength: 6 })
+      .chain((old) => fc.tuple(fc.constant(old), fc.shuffledSubarray(old, { minLength: old.length })));
+    const property = fc.asyncProperty(orders, async ([old, edited]) => {
+      let expected = true;
+      for (const [at, first] of old.entries()) {
+        for (const second of old.slice(at + 1).filter((one) => edited.indexOf(one) < edited.indexOf(first))) {
+          const key = first + second;
+          if (!alone.has(key)) alone.set(key, await isProved([first, second], [second, first]));
+          expected &&= alone.get(key);
+        }
+      }
+      outcomes.add(expected);
+      expect(await isProved(old, edited)).toBe(expected);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 80 });
+    expect(outcomes.size).toBe(2);
+  });
+
+  test.each([
+    ["STS [R0+0x800], R7; STS [R6], R7; STS [R0+0x400], R7; LDS R8, [R0]", "unproved aliasing"],
+    ["STS [R12+0x10], R7; STS [R12+0x4], R7; STS [R12+0x8], R7; LDS R8, [R12]", "unproved aliasing"],
+    ["STS [R12], R7; STS [R12+0x4], R7; STS [R12+0x8], R7; LDS R8, [R12]", "different aliasing"],
+  ])("a load that three stores pass is tested against each: %s", async (code, expected) => {
+    const shuffled = code.replace(/(.*); (LDS.*)/, "{$2 <> $1}");
+    expect(briefly(await verdictOn(`${wide}; ${shuffled}; ${SAVE}`))).toBe(expected);
+  });
 
   test("parameters that the user calls disjoint may pass each other, and the verdict says so", async () => {
     const code = (base) =>
@@ -388,4 +464,17 @@ describe("Maxwell", () => {
   ])("%s", async (_, code, expected) =>
     expect(briefly(await verdictOn(code, {}, "sm_52", start))).toBe(expected),
   );
+});
+
+test.each([
+  ["sm_52", "IMUL R8, {R6, R7 | R7, R6}", "proved"],
+  ["sm_52", "IMUL.U32.S32.HI R8, {R6, R7 | R7, R6}", "different operand"],
+  ["sm_90", "VIMNMX R8, {R6, R7 | R7, R6}, PT", "proved"],
+  ["sm_90", "VIMNMX R8, P1, P2, {R6, R7 | R7, R6}, PT; @P1 STS [R6], R7", "different operand"],
+  ["sm_90", "{S2R R8, SR_SWINHI <> STS [R6], R7}", "proved"],
+  ["sm_100", "FMUL2 R8, {R6.F32x2.HI_LO, R4.F32x2.HI_LO | R4.F32x2.HI_LO, R6.F32x2.HI_LO}", "proved"],
+  ["sm_120", "IADD.64 R8, {R6, R4 | R4, R6}", "proved"],
+])("a generation's own instructions: %s, %s", async (target, code, expected) => {
+  const start = "S2R R0, SR_TID.X; LDS.128 R4, [R0]";
+  expect(briefly(await verdictOn(`${code}; STS [R0], R8`, {}, target, start))).toBe(expected);
 });

@@ -48,6 +48,8 @@ export interface BehaviourRule {
   readonly merges?: true;
   /** An effect that gives registers up: those numbered from its last numeric operand on lose their values. */
   readonly releasesRegisters?: true;
+  /** An indirect branch whose register holds the whole address, so that its own address plays no part. */
+  readonly absolute?: true;
   /** It reads a clock, so no instruction at all may pass it. */
   readonly clock?: true;
   /** It closes a group of asynchronous copies, which stays outstanding on this scoreboard of its control code. */

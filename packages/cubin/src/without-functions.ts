@@ -46,6 +46,8 @@ export function withoutFunctions(cubin: Cubin, functions: readonly CodeSection[]
   const kept = sectionsKept(cubin, functions);
   // So many sections need a second table for their symbols, and cutting would save little.
   if (kept.length >= FIRST_RESERVED_INDEX) return cubin;
+  // Only a damaged header asks for more alignment than its offset has, and the padding might not fit in memory.
+  if (kept.some(({ align, offset }) => align > Math.max(offset, 1))) return cubin;
   const indexes = new Map(kept.map(({ index }, at) => [index, at]));
   const renumbered = (index: number): number => indexes.get(index) ?? 0;
   const symbolsCut = new Set(functions.map(({ symbol }) => symbol));

@@ -33,3 +33,13 @@ test.each([
     expect(cut.sections.filter(({ name }) => /debug_|merc/.test(name))).toEqual([]);
   }
 });
+
+test("a cubin whose damaged header asks for a vast alignment is left whole", () => {
+  const bytes = Uint8Array.from(example("async/barriers.sm_80.cubin"));
+  const intact = readCubin(bytes);
+  const [kept, ...others] = listKernels(intact);
+  const alignAt = intact.sectionTableOffset + 64 * kept.section.index + 48;
+  new DataView(bytes.buffer).setBigUint64(alignAt, 2n ** 48n, true);
+  const damaged = readCubin(bytes);
+  expect(withoutFunctions(damaged, others)).toBe(damaged);
+});

@@ -10,9 +10,10 @@ export const behaviour = behaviourWith({
     // An access that goes past the cache is how `volatile` is compiled.
     { syntax: /^(LDG?|STG?)\b\S*\.(CG|CV|WT)\b/, kind: "ordered" },
     { syntax: /^(SSY|PBK|PCNT)\b/, kind: "effect", keepsLanes: true, passable: true },
+    { syntax: /^JMX\b/, kind: "effect", absolute: true },
     // After these, an EXIT or a pop may go where the graph does not show.
     { syntax: /^(PEXIT|SETCRSPTR)\b/, kind: "unprovable" },
   ],
   sums: [{ syntax: /^XMAD R, R, (R|imm), /, terms: [{ source: 0, times: 1 }, { source: 2 }], roughly: true }],
-  commuting: [{ syntax: /^XMAD R, /, sources: [0, 1] }],
+  commuting: [{ syntax: /^(XMAD|I(MUL|MAD)(\.U32\.U32)?(\.HI)?) R, /, sources: [0, 1] }],
 });

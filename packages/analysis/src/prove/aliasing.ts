@@ -34,11 +34,12 @@ interface AddressFacts {
 const UNKNOWN: AddressFacts = { stride: 0, parameter: NO_PARAMETER, number: undefined };
 const UNSEEN: AddressFacts = { ...UNKNOWN, parameter: ANY_PARAMETER };
 
+const isPrivate = ({ spaces }: Access): boolean => spaces.every((space) => space === "local");
+
 function mayPassEffect({ rule }: Operation, { kind, accesses, rule: own }: Operation): boolean {
   if (kind === "effect") return false;
   if (rule.closesGroup) return !own.joinsGroup;
-  const isPrivate = accesses.every(({ spaces }) => spaces.every((space) => space === "local"));
-  return rule.passable === true || (rule.kind === "ordered" && isPrivate);
+  return rule.passable === true || (rule.kind === "ordered" && accesses.every(isPrivate));
 }
 
 export class Aliasing {
@@ -132,6 +133,26 @@ export class Aliasing {
       : UNKNOWN;
   }
 
+  /** The disjoint parameter that the address is based on. Negative if there is none. */
+  parameterOf(step: Step, access: Access): number {
+    return this.#disjoint.length > 0 ? this.#address(step, access).parameter : NO_PARAMETER;
+  }
+
+  /** A text that accesses share if their addresses differ only in their offsets. Empty if the address is unknown. */
+  baseOf({ values }: Step, { spaces, place }: Access): string {
+    if (!place) return "";
+    const { first, count } = place.source;
+    return `${spaces} ${place.base} ${values.slice(first, first + count)}`;
+  }
+
+  /** How far the address of another lane of the warp may lie from a lane's own. The first is 0, for the lane itself. */
+  laneShifts(step: Step, access: Access): number[] {
+    const { stride } = isPrivate(access) ? UNKNOWN : this.#address(step, access);
+    const shifts = [0];
+    for (let lanes = 1; stride !== 0 && lanes < LANES; lanes++) shifts.push(lanes * stride, -lanes * stride);
+    return shifts;
+  }
+
   #between(
     step: Step,
     access: Access,
@@ -143,19 +164,8 @@ export class Aliasing {
       return undefined;
     const [a, b] = [access.place, other.place];
     if (!a || !b) return "unknown";
-    const isOneBase =
-      a.base === b.base &&
-      (access.spaces === other.spaces || `${access.spaces}` === `${other.spaces}`) &&
-      a.source.count === b.source.count &&
-      step.values
-        .slice(a.source.first, a.source.first + a.source.count)
-        .every((value, at) => value === otherStep.values[b.source.first + at]);
-    if (!isOneBase) {
-      if (this.#disjoint.length === 0) return "unknown";
-      const [one, another] = [
-        this.#address(step, access).parameter,
-        this.#address(otherStep, other).parameter,
-      ];
+    if (this.baseOf(step, access) !== this.baseOf(otherStep, other)) {
+      const [one, another] = [this.parameterOf(step, access), this.parameterOf(otherStep, other)];
       const areDisjoint =
         one !== another && this.#disjoint.some((group) => group.includes(one) && group.includes(another));
       return areDisjoint ? undefined : "unknown";
@@ -163,12 +173,9 @@ export class Aliasing {
     const overlaps = (shift: number): boolean =>
       a.offset + shift < b.offset + b.bytes && b.offset < a.offset + shift + a.bytes;
     if (overlaps(0)) return "overlap";
-    if (access.spaces.every((space) => space === "local")) return undefined;
-    if (inStep) return "lanes";
-    const { stride } = this.#address(step, access);
-    for (let lanes = 1; lanes < LANES; lanes++)
-      if (overlaps(lanes * stride) || overlaps(-lanes * stride)) return "lanes";
-    return undefined;
+    return (inStep && !isPrivate(access)) || this.laneShifts(step, access).some(overlaps)
+      ? "lanes"
+      : undefined;
   }
 
   /**

@@ -136,8 +136,12 @@ export function circumstancesOf(
   }
   for (let index = 0; index < program.count; index++) {
     const { rule, targetField } = program.facts[index];
+    const isAbsoluteCall =
+      spellings.at(program, index).rule.absolute && program.transfers.jumps.get(index)?.kind === "call";
     const isOwnBase =
-      rule?.transfer === "indirect" && !symbolic.get(index)?.some(({ field }: SymbolicNumber) => field >= 0);
+      rule?.transfer === "indirect" &&
+      !isAbsoluteCall &&
+      !symbolic.get(index)?.some(({ field }: SymbolicNumber) => field >= 0);
     const readsOwn = program.role(index) === "readCounter" && !named.has(index);
     if (targetField < 0 && (isOwnBase || readsOwn))
       mustStay(index, "uses its own address, which has changed");

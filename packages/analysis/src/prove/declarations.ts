@@ -3,6 +3,7 @@
  * initial values of variables. They must be equal, except that a table may hold other addresses for the same places.
  */
 import type { Expression } from "@warpsmith/core";
+import { hex } from "@warpsmith/cubin/format";
 import {
   attributeName,
   type Datum,
@@ -18,8 +19,13 @@ import {
 import { listsInstructions } from "./subject.ts";
 import { type Both, both, NEW, Objected, OLD } from "./verdict.ts";
 
-/** The sections that a running kernel can see, and the relocations that fill them in. */
-export const DATA = /^(\.rela?)?\.nv\.(constant|global|shared|local)/;
+/**
+ * The sections that a running kernel can see, and the relocations that fill them in. Despite its name,
+ * `.nv_debug.shared` holds the shared variables that the linker has yet to give to kernels.
+ */
+export const DATA = /^(\.rela?)?\.nv(\.(constant|global|shared|local)|_debug\.shared)/;
+/** The relocations that can give running code an address, unlike those of debug data. */
+export const LOADED_RELOCATIONS = /^\.rela?\.(text|nv\.(constant|global))/;
 /** Attributes that may differ, because they follow from the code and `check` tests them against it. */
 const FOLLOW_THE_CODE = [INDIRECT_BRANCHES, "CRS_STACK_SIZE"];
 
@@ -49,6 +55,7 @@ function declarationsOf(kernel: Kernel): Map<string, string> {
         .map(({ offset, size }) => `${size} bytes at ${kernel.parameterBase + offset}`)
         .join(", "),
     ],
+    ["the kind of its parameters", kernel.parameters.map(({ flags }) => `flags ${hex(flags)}`).join(", ")],
     ["its shared memory", `${kernel.shared?.size ?? 0} bytes`],
     [
       "the layout of its shared memory",

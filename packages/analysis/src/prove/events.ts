@@ -12,6 +12,7 @@ import type { Comparison } from "./comparison.ts";
 import { type Definitions, Step } from "./definitions.ts";
 import { explain } from "./explain.ts";
 import type { Operation } from "./operations.ts";
+import { Overtakers } from "./overtakers.ts";
 import { cited } from "./subject.ts";
 import { type Both, both, NEW, Objected, OLD } from "./verdict.ts";
 
@@ -150,23 +151,19 @@ function paddingCounts({ subjects, spellings }: Comparison): Int32Array {
   return counts;
 }
 
-/** Sorts NEW's events back into OLD's order by swapping neighbours, and objects if any swapped pair conflicts. */
+/** Objects if any two events that have changed places conflict. */
 function requireHarmlessOrder(comparison: Comparison, events: readonly Event[], padding: Int32Array): void {
-  const sorted: Event[] = [];
+  const aliasing = comparison.aliasing[OLD];
+  const overtakers = new Overtakers(aliasing);
   for (const passed of events) {
     const [earlier] = passed;
     if (earlier.operation.kind !== "effect" && earlier.operation.accesses.length === 0) continue;
-    let at = sorted.length;
-    for (; at > 0 && sorted[at - 1][OLD].index > earlier.index; at--) {
-      const moved = sorted[at - 1];
+    for (const moved of overtakers.of(earlier)) {
       const [later] = moved;
-      sorted[at] = moved;
-      if (earlier.operation.kind === "query" && later.operation.kind === "query") continue;
-      const inStep = padding[later.index] > padding[earlier.index];
-      const conflict = comparison.aliasing[OLD].conflict(earlier, later, inStep);
+      const conflict = aliasing.conflict(earlier, later, padding[later.index] > padding[earlier.index]);
       if (conflict) throw reordered(comparison, moved, passed, conflict);
     }
-    sorted[at] = passed;
+    overtakers.add(passed);
   }
 }
 

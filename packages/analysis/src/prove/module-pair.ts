@@ -2,7 +2,7 @@
 import { InputError } from "@warpsmith/core";
 import { type CodeProgram, type Kernel, type Module, nameOf } from "@warpsmith/program";
 import { type CodeJudge, type ProveOptions, verdictOf } from "./code-judge.ts";
-import { DataComparison, requireSameDeclarations } from "./declarations.ts";
+import { DataComparison, LOADED_RELOCATIONS, requireSameDeclarations } from "./declarations.ts";
 import type { Subject } from "./subject.ts";
 import { type Both, both, Objected, type Verdict } from "./verdict.ts";
 
@@ -16,6 +16,20 @@ function mayCallOutside(program: CodeProgram): boolean {
   return (
     program.callsOutside() || program.facts.some(({ rule }) => rule?.transfer === "indirect" && !rule.local)
   );
+}
+
+/** The device functions, and the kernels that running code can launch, since it is given their address. */
+function callableIn({ kernels, sections }: Module): string[] {
+  const addressed = new Set(
+    [...sections.values()]
+      .filter(({ name }) => LOADED_RELOCATIONS.test(name))
+      .flatMap(({ data, kernel: owner }) =>
+        data
+          .flatMap((datum) => (datum.kind === "relocation" ? datum.symbol.terms[0].value : []))
+          .filter((symbol) => symbol !== owner),
+      ),
+  );
+  return [...kernels.values()].flatMap(({ entry, name }) => (entry && !addressed.has(name) ? [] : name));
 }
 
 function absent(kernel: string, lacking: "OLD" | "NEW"): Verdict {
@@ -35,7 +49,7 @@ export class ModulePair {
   readonly #data: DataComparison;
   /** By symbol, the name that the modules know a function by. */
   readonly #keys: ReadonlyMap<string, string>;
-  readonly #deviceFunctions: readonly string[];
+  readonly #callable: readonly string[];
   readonly #verdicts = new Map<string, OwnVerdict>();
 
   constructor(
@@ -51,7 +65,7 @@ export class ModulePair {
     this.#data = new DataComparison(modules);
     const all = modules.flatMap(({ kernels }) => [...kernels.values()]);
     this.#keys = new Map(all.map(({ name }) => [nameOf(name), name]));
-    this.#deviceFunctions = [...new Set(all.flatMap(({ entry, name }) => (entry ? [] : name)))];
+    this.#callable = [...new Set(modules.flatMap(callableIn))];
   }
 
   /** The symbols of the kernels and device functions that either side has. */
@@ -96,13 +110,21 @@ export class ModulePair {
       });
     const { verdict, callsOutside } = this.#own(key);
     if (verdict.reason || !callsOutside) return verdict;
-    // A call through a pointer may reach any device function.
-    const spoilt = this.#deviceFunctions.find((other) => this.#own(other).verdict.reason);
-    if (spoilt === undefined) return verdict;
+    // A call through a pointer may reach any device function, and one into the device runtime may launch a kernel.
+    const spoilt = this.#callable.find((other) => this.#own(other).verdict.reason);
+    if (spoilt === undefined) {
+      const theirs = this.#callable.flatMap((other) =>
+        this.#own(other)
+          .verdict.assumptions.filter((one) => !verdict.assumptions.includes(one))
+          .map((one) => `in ${nameOf(other)}, ${one}`),
+      );
+      return { ...verdict, assumptions: [...verdict.assumptions, ...theirs] };
+    }
+    const isKernel = this.#modules.some(({ kernels }) => kernels.get(spoilt)?.entry);
     return verdictOf(verdict.kernel, undefined, verdict.assumptions, {
       outcome: "unproved",
       code: "callee",
-      message: `it may call ${nameOf(spoilt)}, which is not proved`,
+      message: `it may ${isKernel ? "launch" : "call"} ${nameOf(spoilt)}, which is not proved`,
       hint: "prove that function first",
     });
   }

@@ -73,6 +73,8 @@ class Evaluator {
   readonly #table: TupleTable;
   /** The block at whose start no register has been written yet. */
   readonly #launch: number;
+  /** The value number of 0, which is the sum of nothing. */
+  readonly #zero: number;
   #budget = 0;
   /** The effects so far. This and the next two fields are reset for each block of each side. */
   #effects = 0;
@@ -87,6 +89,7 @@ class Evaluator {
   constructor(table: TupleTable, launch: number) {
     this.#table = table;
     this.#launch = launch;
+    this.#zero = table.numberOf([Tag.sum, 0]);
   }
 
   #select(condition: number, ifTrue: number, ifFalse: number): number {
@@ -109,6 +112,14 @@ class Evaluator {
     return this.#restrict(value, condition, truth);
   }
 
+  /** The plain number that a value is known to be. */
+  #numberIn(value: number): number | undefined {
+    const table = this.#table;
+    return table.itemOf(value, 0) === Tag.sum && table.lengthOf(value) === 2
+      ? table.itemOf(value, 1)
+      : undefined;
+  }
+
   #sum({ terms }: Sum, values: readonly number[], word: number): number {
     // The number that is added, and then each value with its factor.
     const key = [Tag.sum, 0];
@@ -118,8 +129,11 @@ class Evaluator {
       if (constant)
         insertPair(key, this.#table.numberOf([Tag.constant, constant[0], constant[1] + 4 * word]), factor);
       else if (symbol !== undefined) insertPair(key, this.#table.numberOf([Tag.symbol, symbol]), factor);
-      else if (read >= 0) insertPair(key, values[read + word], factor);
-      else key[1] = (key[1] + Math.imul(addend.number ?? 0, factor)) | 0;
+      else {
+        const number = read < 0 ? (addend.number ?? 0) : this.#numberIn(values[read + word]);
+        if (number === undefined) insertPair(key, values[read + word], factor);
+        else key[1] = (key[1] + Math.imul(number, factor)) | 0;
+      }
     }
     return key.length === 4 && key[1] === 0 && key[3] === 1 ? key[2] : this.#table.numberOf(key);
   }
@@ -128,10 +142,12 @@ class Evaluator {
     const key: number[] = [Tag.operation, head];
     const unordered: number[] = [];
     for (let at = 0; at < sources.length; at++) {
-      const { shape, first, count } = sources[at];
+      const { shape, shapeOfZero, first, count } = sources[at];
       const into = commuting.includes(at) ? [Tag.source] : key;
-      into.push(shape);
-      for (let read = first; read < first + count; read++) into.push(values[read]);
+      let isZero = shapeOfZero !== undefined;
+      for (let read = first; isZero && read < first + count; read++) isZero = values[read] === this.#zero;
+      into.push((isZero && shapeOfZero) || shape);
+      for (let read = first; !isZero && read < first + count; read++) into.push(values[read]);
       if (into !== key) unordered.push(this.#table.numberOf(into));
     }
     // Commuting sources are sorted, so their order does not count, and negated, so they differ from the key's other

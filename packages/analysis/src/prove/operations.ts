@@ -13,6 +13,8 @@ import type { TupleTable } from "./tuple-table.ts";
 export interface Source {
   /** An id for the operand's spelling and immediates, without its register numbers. */
   readonly shape: number;
+  /** For a register that is only read for its value, the shape that RZ or its like would have in its place. */
+  readonly shapeOfZero: number | undefined;
   /** Its registers are `count` of the operation's `reads`, from `first` on. */
   readonly first: number;
   readonly count: number;
@@ -171,10 +173,13 @@ export class OperationReader {
     }
   }
 
-  #addSource(key: number[], first: number): void {
+  #addSource(key: number[], first: number, isRegister = false): void {
+    const { shapes } = this.#around;
     const count = this.#reads.length - first;
+    const mayBeZero = isRegister && count > 0 && key[1] === ANY_REGISTER;
+    const shapeOfZero = mayBeZero ? shapes.numberOf([key[0], ZERO_REGISTER, 0]) : undefined;
     key.push(count);
-    this.#sources.push({ shape: this.#around.shapes.numberOf(key), first, count });
+    this.#sources.push({ shape: shapes.numberOf(key), shapeOfZero, first, count });
   }
 
   #readSources(unsigned: readonly number[]): void {
@@ -192,7 +197,7 @@ export class OperationReader {
         this.readUses.push(use - start[this.#index]);
         this.#readOperands.push(operand[use]);
       }
-      this.#addSource(key, first);
+      this.#addSource(key, first, source.addend === "register");
     }
   }
 
@@ -260,7 +265,7 @@ export class OperationReader {
   #access(access: DeclaredAccess): Access {
     const { sources, addresses, bytes } = this.#spelling;
     const address = addresses[access.address ?? -1];
-    if (!address?.terms || this.#symbolic.length > 0) return access;
+    if (!address?.terms || this.#symbolic.length > 0 || bytes === Infinity) return access;
     const { fields, operands } = this.#facts;
     const addends: [read: number, scale: number][] = [];
     let offset = 0;
@@ -273,7 +278,8 @@ export class OperationReader {
     for (const field of sources[address.source].fields)
       if (fields[field].file) key.push(Number(this.#value(field) === fields[field].constantIndex));
     const place = {
-      base: this.#around.shapes.numberOf(key),
+      // Without a register the offset is the whole address, whether it is spelled `[RZ]` or `[0x10]`.
+      base: this.#sources[address.source].count > 0 ? this.#around.shapes.numberOf(key) : 0,
       source: this.#sources[address.source],
       addends,
       offset,

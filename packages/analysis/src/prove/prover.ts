@@ -12,7 +12,7 @@
  *   paired-graph.ts  one flow graph for both         operations.ts   each instruction as a function
  *   definitions.ts   which write each read sees      numbering.ts    which of those are equal
  *   loop-writes.ts   where that needs a join         needed-parts.ts what need not be lifted
- *   events.ts        the same effects, in an order that does not matter (aliasing.ts)
+ *   events.ts        the same effects, in an order that does not matter (aliasing.ts, overtakers.ts)
  *   copy-groups.ts   asynchronous copies are waited for      hazards.ts  `check` finds nothing new
  *   declarations.ts  the same attributes and data            explain.ts  if not, why
  *

@@ -45,6 +45,10 @@ export class TupleTable {
     this.#hashes.length = size + 1;
   }
 
+  lengthOf(tuple: number): number {
+    return this.#ends[tuple] - this.#ends[tuple - 1];
+  }
+
   itemOf(tuple: number, position: number): number {
     return this.#items[this.#ends[tuple - 1] + position];
   }

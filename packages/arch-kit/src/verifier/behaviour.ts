@@ -20,7 +20,7 @@ const IMAGE = { kind: "access", accesses: [{ spaces: ["global"] }] } as const;
 const RULES_SINCE_MAXWELL: readonly BehaviourRule[] = [
   { syntax: /^S2R R, SR_(TID\.X|LANEID)$/, kind: "pure", perLane: true, countsLanes: true },
   { syntax: /^S2R R, SR_(TID(\.[YZ])?|(EQ|L[TE]|G[TE])MASK)$/, kind: "pure", perLane: true },
-  { syntax: /^(S2U?R U?R, SR_(CTAID\.[XYZ]|CgaCtaId)|CS2U?R\S* U?R, SRZ)$/, kind: "pure" },
+  { syntax: /^(S2U?R U?R, SR_(CTAID\.[XYZ]|CgaCtaId|CgaSize|SWINHI)|CS2U?R\S* U?R, SRZ)$/, kind: "pure" },
   { syntax: /^C?S2U?R\b.* SR_(CLOCK|GLOBALTIMER|PM)/, kind: "effect", keepsLanes: true, clock: true },
   { syntax: /^C?S2U?R\b/, kind: "effect", keepsLanes: true },
   { syntax: /^(SHFL|VOTE|FSWZADD)\b/, kind: "pure", collective: true },
@@ -63,9 +63,11 @@ const isSymmetric = (table: number): boolean => ((table >> 2) & 3) === ((table >
 // Doubles are left out: of two NaNs, the first one's payload goes into the result.
 const COMMUTING_SINCE_MAXWELL: readonly CommutingRule[] = [
   { syntax: /^U?F(MUL|FMA)(\.(FTZ|FMZ|R[MPZ]|SAT))* /, sources: [0, 1], product: true },
-  { syntax: /^U?(FADD|[FI]MNMX)(\.(FTZ|R[MPZ]|SAT|U32))* /, sources: [0, 1] },
+  { syntax: /^(U?FADD|F(ADD|MUL|FMA)2)(\.(FTZ|R[MPZ]|SAT))* /, sources: [0, 1] },
+  // A predicate among the results would tell which source was taken.
+  { syntax: /^U?(F|V?I)MNMX(\.(FTZ|[US]32))* U?R, (?!U?P)/, sources: [0, 1] },
   { syntax: /^H(ADD|MUL|FMA)2(\.(FTZ|SAT|MMA|BF16_V2))* (?!.*f16)/, sources: [0, 1] },
-  { syntax: /^(U?IADD3?(\.X)?|LOP\.(AND|OR|XOR)) /, sources: [0, 1] },
+  { syntax: /^(U?IADD3?(\.(64|X))*|LOP\.(AND|OR|XOR)) /, sources: [0, 1] },
   { syntax: /^U?[IF]SETP\.(EQ|NE)U?(\.(U32|FTZ|AND|OR|XOR))* /, sources: [0, 1] },
   { syntax: /^U?LOP3\.LUT /, sources: [0, 1], when: (numbers) => isSymmetric(numbers[numbers.length - 1]) },
 ];
