@@ -268,6 +268,13 @@ BRA \`(${label}) ;
       expect(await rename(await open(text({})), marked, "z")).toBe(text({ [which]: "z" }));
   });
 
+  test("a macro or a constant that is defined between kernels is known in the next", async () => {
+    const text = `${HEAD}.kernel a\nEXIT ;\n.const STEP = 1\n.macro LEAVE\nEXIT ;\n.endmacro\n.kernel b\nMOV R0, STEP ;\nLEAVE\n`;
+    const file = await open(text);
+    expect(lineOf(file, (await ask(file, "definition", ";\n|LEAVE"))[0])).toBe(".macro LEAVE");
+    expect(await rename(file, "R0, |STEP", "BY")).toBe(text.replaceAll("STEP", "BY"));
+  });
+
   test("what would change the meaning is refused", async () => {
     const file = await open(named);
     await expect(rename(file, "MOV |t, sum", "sum")).rejects.toThrow("sum is already defined");

@@ -9,6 +9,7 @@
  */
 import { REGISTER_DIRECTIVES } from "@warpsmith/asm/draft";
 import type { Position, Range } from "vscode-languageserver-types";
+import { definitionsOf } from "../document/definitions.ts";
 import { type Document, rangeIn } from "../document/document.ts";
 import { codeOf, type Part } from "../document/parts.ts";
 import { partsOfInstruction } from "./instruction-text.ts";
@@ -81,19 +82,22 @@ export class Names {
   /** Reads what the names on one line can refer to. With `everywhere`, that is the whole document. */
   constructor(document: Document, line: number, everywhere = false) {
     const { part: own } = document.locate(line);
-    for (const part of document.parts)
-      if (everywhere || own.kernel === undefined || part.kernel === undefined || part === own)
-        this.#read(part, document.startOf(part) ?? 0, document.format === "wsass");
+    for (const part of document.parts) {
+      const isWhole = everywhere || own.kernel === undefined || part.kernel === undefined || part === own;
+      // Of another kernel, only its constants and macros can be meant.
+      const offsets = isWhole ? part.lines.keys() : definitionsOf(part).offsets;
+      this.#read(part, offsets, document.startOf(part) ?? 0, document.format === "wsass");
+    }
   }
 
-  #read({ lines, kernel }: Part, start: number, kernelsAreScopes: boolean): void {
+  #read({ lines, kernel }: Part, offsets: Iterable<number>, start: number, kernelsAreScopes: boolean): void {
     const top = kernel !== undefined && kernelsAreScopes ? scopeIn(this.#file, "kernel") : this.#file;
     if (kernel !== undefined) this.#kernels.set(kernel, top);
     let [scope, inComment] = [top, false];
-    for (const [offset, source] of lines.entries()) {
+    for (const offset of offsets) {
       const line = start + offset;
       let code: string;
-      ({ code, inComment } = codeOf(source, inComment));
+      ({ code, inComment } = codeOf(lines[offset], inComment));
       const [, directive = "", argument = ""] = /^\s*(\.\w+)\s*(\S*)/.exec(code) ?? [];
       const word = directive.toLowerCase();
       for (const [pattern, kind] of DEFINED) {
