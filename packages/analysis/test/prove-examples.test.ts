@@ -237,6 +237,14 @@ describe("one kernel of several", () => {
 });
 
 describe("what lies beside the instructions", () => {
+  test("another relocation is named", () =>
+    judges(
+      "cubins/printf_assert.sm_75.cuda13.rdc",
+      replace("32@lo($str)", "32@lo(vprintf)"),
+      "different instruction",
+      /its relocation now names vprintf; it named \$str$/,
+    ));
+
   const nop = replace(/^.*S2R/m, "[B------:R-:W-:-:S01] NOP ;\n$&");
   const unknown = replace(/^.*S2R/m, ".inst 0x000fc000000000000000000000007ffe ;\n$&");
 

@@ -6,7 +6,7 @@
  */
 import type { Comparison } from "./comparison.ts";
 import { beyondIdleJoins, type Definition, Step } from "./definitions.ts";
-import { cited, whereIs } from "./subject.ts";
+import { cited, relocatedTo, whereIs } from "./subject.ts";
 import { type Both, both, NEW, Objected, type Objection, OLD } from "./verdict.ts";
 
 /** Limits the instructions that an explanation cites: the effect that differs, and those nearest to the cause. */
@@ -67,12 +67,17 @@ class Search {
     const { subjects } = this.#comparison;
     const [old, edited] = both((side) => subjects[side].program.text(steps[side].index));
     const place = whereIs(subjects[OLD], steps[OLD].index);
+    const [was, is] = both((side) => relocatedTo(subjects[side], steps[side].index));
+    const unseen =
+      was === is
+        ? "its hidden bits, its relocation, its label or an attribute that lists it have changed"
+        : `its relocation now names ${is || "nothing"}; it named ${was || "nothing"}`;
     return {
       outcome: "different",
       code: "instruction",
       message:
         old === edited
-          ? `this reads as \`${old}\` of ${place} did, but its hidden bits, its relocation, its label or an attribute that lists it have changed`
+          ? `this reads as \`${old}\` of ${place} did, but ${unseen}`
           : `this is now \`${edited}\`; it was \`${old}\`, at ${place}`,
       hint: "a proof needs the same operations on the same values; `warpsmith compare` tests other changes on one input",
     };

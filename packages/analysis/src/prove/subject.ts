@@ -52,6 +52,16 @@ export function cited(subject: Subject, index: number): string {
   return `the ${subject.program.facts[index].opcode || "word"} of ${whereIs(subject, index)}`;
 }
 
+/** "table + 12": what the loader puts into an instruction. Places in the code are left out, since they may move. */
+export function relocatedTo({ symbolic }: Subject, index: number): string {
+  const relocations = symbolic?.get(index)?.filter(({ field }) => field < 0) ?? [];
+  // The first two parts are the relocation's type and the symbol's sign.
+  const texts = relocations.map(({ parts }) =>
+    parts.slice(2).map((part) => (typeof part === "number" ? "a place" : part.trim())),
+  );
+  return texts.map((text) => text.join(" ")).join(" and ");
+}
+
 /** Attributes that list instructions but need no comparing: only tools read them, or the flow graph covers them. */
 const INFORMATIVE = ["EXIT_INSTR_OFFSETS", "ANNOTATIONS", "S2RCTAID_INSTR_OFFSETS"];
 
