@@ -219,6 +219,17 @@ describe("the control stack", () => {
     ]);
   });
 
+  // These are the sizes that ptxas gives a kernel that calls printf, itself and from a function.
+  test.each([
+    ["0", [], []],
+    ["0x10", ["CAL `(f) ;", "EXIT ;", "f:"], []],
+    ["0", ["CAL `(f) ;", "EXIT ;", "f:"], [expect.stringMatching(/^CAL .* 16 bytes/)]],
+  ])("a call into the driver takes none of a size of %s, after %j", async (size, before, messages) => {
+    const lines = [...before, "PRET `(back) ;", "JMX R0 ;", "back:", before.length > 0 ? "RET ;" : "EXIT ;"];
+    const { cubin } = await build(source("sm_52", `.attribute CRS_STACK_SIZE ${size}`, ...lines));
+    expect((await findings(cubin, "control-stack")).map(({ message }) => message)).toEqual(messages);
+  });
+
   test("an edit keeps the compiler's size, unless it deepens the stack", async () => {
     const text = await textOf("reduce.sm_52");
     expect(sizeIn((await build(insertBefore(text, FIRST, NOP))).cubin)).toBe(0x20);

@@ -147,7 +147,18 @@ export function controlStackNeed(
   return { enough: most * entryBytes, ...(doubt && { doubt }) };
 }
 
-/** The push or call that goes deepest, and the bytes that are then in use even if no branch splits the warp. */
+/** Whether it is the jump of a call out of the section, whose frame the push before it has made. */
+function callsOutside(program: CodeProgram, index: number): boolean {
+  const jump = program.transfers.jumps.get(index);
+  return (
+    jump?.kind === "call" && jump.targets.length === 0 && program.facts[index].rule?.transfer === "indirect"
+  );
+}
+
+/**
+ * The push or call that goes deepest, and the bytes that are then in use even if no branch splits the warp. The frame
+ * of a call into the driver, as for `printf`, does not count: ptxas leaves it out of the kernel's size.
+ */
 export function deepestFrame(program: CodeProgram): { index: number; bytes: number } | undefined {
   const entryBytes = program.codec.target.conventions.controlStackEntryBytes;
   if (!entryBytes) return undefined;
@@ -155,7 +166,7 @@ export function deepestFrame(program: CodeProgram): { index: number; bytes: numb
   let deepest: { index: number; bytes: number } | undefined;
   for (const [node, depth] of framesOf(nodes)) {
     const { index, successors } = nodes[node];
-    if (!successors.some(({ frames }) => frames > 0)) continue;
+    if (!successors.some(({ frames, to }) => frames > 0 && !callsOutside(program, nodes[to].index))) continue;
     // How deep a recursion goes is not in the code.
     const bytes = (depth === MOST_FRAMES ? 1 : depth + 1) * entryBytes;
     if (bytes > (deepest?.bytes ?? 0)) deepest = { index, bytes };
