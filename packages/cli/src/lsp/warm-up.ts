@@ -4,7 +4,7 @@
  * types into a copy of the first large kernel that it opens, and that time is spent before the user does.
  */
 import { setTimeout } from "node:timers/promises";
-import { Document } from "@warpsmith/editor";
+import { Document, type KernelCode } from "@warpsmith/editor";
 
 /** A smaller kernel is quick anyway, and a larger one would take too long. */
 const [LEAST_INSTRUCTIONS, MOST_INSTRUCTIONS] = [1500, 15_000];
@@ -14,7 +14,19 @@ const TYPED = "[B------:R-:W-:-:S05] NOP ;\nNOP ;\n";
 /** In ms. A message takes several turns of the event loop to reach its handler, so one turn is too few. */
 const PAUSE = 2;
 
+/** What is typed into a repeat multiplies, so its line may stand for no more instructions than this. */
+const MOST_COPIES = 16;
+
 let isWarm = false;
+
+/** A line from the kernel's middle on, where its main loop is likely to be. Lines count from 1. */
+function lineToTypeAt({ program, placeOf, byLine }: KernelCode): number | undefined {
+  for (let index = program.count >> 1; index < program.count; index++) {
+    const place = placeOf(index);
+    if (place && !place.file && (byLine.get(place.line)?.length ?? 0) <= MOST_COPIES) return place.line;
+  }
+  return undefined;
+}
 
 /** Call it once the document has been read. It does nothing the second time, and stops when it is no longer wanted. */
 export async function warmUp(
@@ -27,12 +39,9 @@ export async function warmUp(
     return count >= LEAST_INSTRUCTIONS && count <= MOST_INSTRUCTIONS;
   });
   if (!unit) return;
-  const [{ program, placeOf, byLine }] = unit.kernels;
-  const middle = placeOf(program.count >> 1);
-  // Nothing can be typed into an included file, and what is typed into a repeat multiplies. The copy is then only
-  // read again.
-  const canType = middle && !middle.file && byLine.get(middle.line)?.length === 1;
-  const [line, text] = canType ? [middle.line - 1, TYPED] : [0, ""];
+  const typedAt = lineToTypeAt(unit.kernels[0]);
+  // With nowhere to type, the copy is only read again.
+  const [line, text] = typedAt === undefined ? [0, ""] : [typedAt - 1, TYPED];
   isWarm = true;
   const copy = new Document(uri, unit.text, workspace);
   const start = { line, character: 0 };
