@@ -258,3 +258,11 @@ test("a module's parameters can be added and removed in front of others", async 
   saxpy.removeParameter("param_3");
   expect(() => emit(module)).toThrow("param_3 is not defined");
 });
+
+// nvlink writes this for the kernels of libcudadevrt, so in every file that launches a kernel from the GPU.
+test("a prototype that is an empty string of its own does not freeze the file", async () => {
+  const withString = replaced(await textOf(linked, { explicit: true }), '"", "#il",', '"", "#il", "",');
+  const { cubin } = await build(replaced(withString, ".pair 0, -2", "$&\n.pair references, 5"));
+  expect(wordsOf(section(cubin, ".nv.callgraph").data)).toContain(5);
+  expect(lift(cubin, await codecOf("sm_86")).safeguards.filter(({ kind }) => kind === "frozen")).toEqual([]);
+});

@@ -79,12 +79,18 @@ export class Tables {
   #pairs({ type, data, link }: Section): Datum[] {
     const view = this.#view;
     const strings = view.cubin.sections[view.cubin.sections[link]?.link];
+    const firstName = view.cubin.symbols.reduce(
+      (least, { name, nameOffset }) => (name === "" ? least : Math.min(least, nameOffset)),
+      Infinity,
+    );
     let part = 0;
     return inRows(wordsOf(data), 2).map(([first, second]): Datum => {
       if (first === 0) part = second | 0;
       if (first === 0) return { kind: "pair", symbols: [literal(0), literal(second | 0)] };
       const isPrototype = type === SectionType.prototype || PROTOTYPE_PARTS.includes(part);
-      if (!isPrototype || !strings?.data.includes(0, second))
+      // nvlink gives an empty prototype a string of its own, ahead of all names. As text it would get the table's first.
+      const isOwnEmptyString = second > 0 && second < firstName && strings?.data[second] === 0;
+      if (!isPrototype || !strings?.data.includes(0, second) || isOwnEmptyString)
         return {
           kind: "pair",
           symbols: [view.symbol(first), isPrototype ? literal(second) : view.symbol(second)],
