@@ -165,6 +165,11 @@ test("a pair that the compiler never made draws a warning, and is counted as not
   });
 });
 
+test("the return address of a call of printf is ready when ptxas reads it", async () => {
+  const found = await check("sm_89", "{6} LEPC R2; {5} IADD3 R20, R2, 0x80, RZ");
+  expect(found).toMatchObject({ errors: [], warnings: [], uncheckedPairs: 0 });
+});
+
 test("an instruction's timing is described with its figures", async () => {
   const { timing } = await checkerOf("sm_86");
   const described = (text) => describeTiming(timing, programOf(timing.codec, text).records).join("\n");

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { randomStream } from "../conformance/run.ts";
 import { cachedFolder, SetupError, type Toolkit } from "../corpus.ts";
-import { idiomKernels } from "./probe-idioms.ts";
+import { idiomKernels, printingKernels } from "./probe-idioms.ts";
 import { kernelText, type Menu, MODULE_VARIABLES, ProbeKernel, type Style } from "./probe-kernel.ts";
 import { ASYNCHRONOUS, ORDINARY } from "./probe-operations.ts";
 
@@ -98,5 +98,8 @@ export function probeCubins(toolkit: Toolkit, target: string, seed: number): str
 }
 
 export function idiomCubins(toolkit: Toolkit, target: string): string[] {
-  return compiledOnce(toolkit, target, idiomKernels(), "idioms");
+  return [
+    ...compiledOnce(toolkit, target, idiomKernels(), "idioms"),
+    ...compiledOnce(toolkit, target, [printingKernels()], "printing"),
+  ];
 }

@@ -1,4 +1,5 @@
-// Kernels for what the random probes never make the compiler emit: a branch through a table, and R2P.
+// Kernels for what the random probes never make the compiler emit: a branch through a table, R2P, and a call
+// into the driver.
 import { kernelText } from "./probe-kernel.ts";
 
 /** Each makes %r3 of %r4 and %r5. A register has just died when one runs, so its result may take that register. */
@@ -50,6 +51,35 @@ const USES_OF_A_BIT: readonly ((bit: number) => string)[] = [
   (bit) => `selp.b32 %r3, %r3, ${bit}, %p${bit + 3}; xor.b32 %r3, %r3, %r5;`,
   (bit) => `@%p${bit + 3} st.global.b32 [%d2+${bit * 4 + 4}], %r3;`,
 ];
+
+const PRINT =
+  "{ .param .b64 format; .param .b64 values; .param .b32 count; st.param.b64 [format], %d1; st.param.b64 [values], %d4; call (count), vprintf, (format, values); }";
+
+/** Calls of printf with work before, between and after them. With `skip`, some threads pass over the first. */
+function printing(first: number, skip: string): string[] {
+  const work = (step: number): string =>
+    `${FOLLOWERS[(first + step) % FOLLOWERS.length]}; st.local.b32 [stack], %r3; st.global.b32 [%d2+${step * 4}], %r3;`;
+  const between = first % 2 === 0 ? [PRINT] : [work(3), PRINT];
+  return [LOAD, "cvta.local.u64 %d4, stack;", skip, work(0), PRINT, "passed:", ...between, work(5)];
+}
+
+/** One text, since its kernels share a declaration. */
+export function printingKernels(): string {
+  const bodies = [...FOLLOWERS.keys()].flatMap((first) =>
+    ["", "@%p2 bra passed;"].map((skip) => printing(first, skip)),
+  );
+  // An unrolled loop has one call straight after another.
+  bodies.push(["mov.b64 %d4, 0;", PRINT, PRINT, PRINT, PRINT, LOAD, "st.global.b32 [%d2+8], %r4;"]);
+  bodies.push([
+    "mov.b64 %d4, 0; mov.b32 %r3, 0; next:",
+    PRINT,
+    "add.u32 %r3, %r3, 1; setp.lt.u32 %p3, %r3, %r2; @%p3 bra next; st.global.b32 [%d2], %r3;",
+  ]);
+  return [
+    ".extern .func (.param .b32 count) vprintf(.param .b64 format, .param .b64 values);",
+    ...bodies.map((lines, at) => kernelText(`printing${at}`, 8, lines)),
+  ].join("\n");
+}
 
 export function idiomKernels(): string[] {
   const bodies = [...FOLLOWERS.keys(), FOLLOWERS.length].flatMap((first) => [
