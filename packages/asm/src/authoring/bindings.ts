@@ -1,6 +1,15 @@
 import { suggest } from "@warpsmith/program";
 import { ExpressionError, evaluate, type Lookup, type Meaning } from "./expression.ts";
-import { ByText, LineSyntax, Operands, type Site, STRING, type Word, wordsIn } from "./line-syntax.ts";
+import {
+  ByText,
+  LineSyntax,
+  mayCompute,
+  Operands,
+  type Site,
+  STRING,
+  type Word,
+  wordsIn,
+} from "./line-syntax.ts";
 import { errorIn, type Span, type Statement, withText } from "./source.ts";
 import { Tokens } from "./tokens.ts";
 
@@ -11,6 +20,7 @@ export interface Binding extends Meaning {
 
 const PASTE = new RegExp(`${STRING}|\\$\\(`, "g");
 const LONGEST_LINE = 1 << 14;
+const FEW_NAMES = 8;
 
 /** What all the bindings of one expansion share. */
 interface Shared {
@@ -170,8 +180,17 @@ export class Bindings {
     }
   }
 
+  /** Tells quickly that nothing in a line is to be replaced, as in most lines of a file that has few constants. */
+  #isFinal(text: string): boolean {
+    const { names } = this.#shared;
+    if (names.size > FEW_NAMES) return false;
+    for (const name of names.keys()) if (text.includes(name)) return false;
+    return !mayCompute(text);
+  }
+
   /** A label, an instruction or one of the assembler's own directives, with no constant left in it. */
   substitute(written: Statement): Statement {
+    if (this.#isFinal(written.text)) return written;
     const { lines } = this.#shared;
     let statement = this.paste(written);
     let syntax = lines.of(statement.text);

@@ -9,6 +9,7 @@ const WORD = new RegExp(`${STRING}|(?<![\\]|])[\\w.$]+`, "g");
 /** What an integer expression may follow: a separator, a blank between words, or the sign that joins it to a register. */
 const OPERAND_START = new RegExp(`${STRING}|^|[,[+=]|(?<=[\\w\\]])(?:\\s*(?=-)|\\s+(?=[\\w(]))`, "g");
 const ARITHMETIC = /[*/%^]|<<|>>|(?<![`\w])\(|\d\s*[-+|&]\s*[-~\d]|\b0b[01]|~\d/;
+const MAY_COMPUTE = new RegExp(`\\$\\(|@[^\\s[]*\\[|${ARITHMETIC.source}`);
 const CONTROL_FIELD = /^[\s{]*\[[^\]]*\]/;
 /** The control field, the guard and the mnemonic or directive. */
 const BEFORE_OPERANDS = /^[\s{]*(?:\[[^\]]*\])?[\s{]*(?:@\S+\s+)?\S*/;
@@ -38,6 +39,11 @@ export interface Site {
   readonly numberEnd: number;
   /** Whether its minus sign joins it to what comes before, as in `[R0 - OFFSET]`. */
   readonly joins: boolean;
+}
+
+/** False only if the line has no `$(…)`, no guard with an index and no arithmetic. It is much quicker than `LineSyntax`. */
+export function mayCompute(text: string): boolean {
+  return MAY_COMPUTE.test(text);
 }
 
 export function wordsIn(text: string, from: number): Word[] {

@@ -32,6 +32,16 @@ describe("expressions", () => {
     expect(await expanded(`MOV R0, $(${expression}) ;`)).toEqual([`MOV R0, ${value}`]);
   });
 
+  test.each([
+    ["MOV R0, 2 * 4 ;", "MOV R0, 8"],
+    ["MOV R0, 3 - 1 ;", "MOV R0, 2"],
+    ["MOV R0, (5) ;", "MOV R0, 5"],
+    ["MOV R$(1), 0b11 ;", "MOV R1, 3"],
+    ["MOV R0, TARGET_SM ;", "MOV R0, 86"],
+  ])("need no constant of the file's: %s", async (line, expected) => {
+    expect(await expanded(line)).toEqual([expected]);
+  });
+
   test("stand bare as operands and offsets", async () => {
     const body =
       ".const N = 8\nMOV R0, N * 2 ;\nIADD3 R0, R0, -N, RZ ;\nLDS R1, [R0 + 4 * N] ;\nLDS R1, [R0 - N + 12] ;\nLDS R1, [R0 - N] ;";
