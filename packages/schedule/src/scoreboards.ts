@@ -36,6 +36,8 @@ const SHARING_TOLERANCE = 1 / 8;
 const VISITS_PER_SEARCH = 256;
 const RESERVE_PER_KERNEL = 100_000;
 const RESERVE_PER_INSTRUCTION = 64;
+/** Once the reserve is spent, choosing a scoreboard looks only this far ahead. The waits keep their budget. */
+const VISITS_PER_HASTY_CHOICE = 64;
 /** Passing over this many instructions takes about as long as visiting one. */
 const SKIPS_PER_VISIT = 8;
 /**
@@ -228,7 +230,7 @@ class Scoreboards {
     const search = new Search(this.#graph, access, false);
     for (let visits = 1, node = search.next(); node; visits++, node = search.next()) {
       const { covering, steps } = search;
-      const overdue = this.#isOverdue(visits);
+      const overdue = this.#isOverdue(visits) || (this.#reserve < 0 && visits > VISITS_PER_HASTY_CHOICE);
       if ((overdue && !this.#mayBeNeeded(access)) || isTrusted(node, covering)) {
         search.endPath();
         continue;
