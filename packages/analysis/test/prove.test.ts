@@ -478,3 +478,25 @@ test.each([
   const start = "S2R R0, SR_TID.X; LDS.128 R4, [R0]";
   expect(briefly(await verdictOn(`${code}; STS [R0], R8`, {}, target, start))).toBe(expected);
 });
+
+test.each([
+  ["sm_86", "PLOP3.LUT P2, PT, P0, PT, PT, 0x80, 0x0", true],
+  ["sm_86", "PLOP3.LUT P2, PT, PT, PT, P0, 0x80, 0x0", true],
+  ["sm_120", "PLOP3.LUT P2, PT, P0, PT, PT, 0x80, 0x8", true],
+  ["sm_52", "PSETP.AND.AND P2, PT, P0, PT, PT", true],
+  ["sm_86", "PLOP3.LUT P2, PT, P0, PT, PT, 0x8, 0x0", false],
+  ["sm_86", "PLOP3.LUT P2, PT, !P0, PT, PT, 0x80, 0x0", false],
+  ["sm_86", "PLOP3.LUT P2, PT, P0, !PT, PT, 0x80, 0x0", false],
+  ["sm_86", "PLOP3.LUT P2, PT, P0, P1, PT, 0x80, 0x0", false],
+  ["sm_86", "PLOP3.LUT PT, P2, P0, PT, PT, 0x80, 0x0", false],
+  ["sm_86", "PLOP3.LUT P2, PT, P1, PT, PT, 0x80, 0x0", false],
+  ["sm_86", "@P1 PLOP3.LUT P2, PT, P0, PT, PT, 0x80, 0x0", false],
+  ["sm_52", "PSETP.AND.AND PT, P2, P0, PT, PT", false],
+  ["sm_52", "PSETP.AND.AND P2, PT, !P0, PT, PT", false],
+  ["sm_52", "PSETP.OR.AND P2, PT, P0, PT, PT", false],
+])("on %s, that %s copies P0 to P2 is %s", async (target, copy, isCopy) => {
+  const tests = [0, 1, 2].map((number) => `ISETP.GT.AND P${number}, PT, R0, ${number + 1}, PT`);
+  const start = `S2R R0, SR_TID.X; ${tests.join("; ")}`;
+  const { outcome } = await verdictOn(`{NOP | ${copy}}; {@P0 | @P2} STS [RZ], R0`, {}, target, start);
+  expect(outcome).toBe(isCopy ? "proved" : "different");
+});

@@ -101,11 +101,15 @@ export interface CommutingRule {
   readonly when?: (numbers: readonly number[]) => boolean;
 }
 
+/** The first result is the AND of the predicates among the sources. So it is a copy if all but one are the constant. */
+export type ConjunctionRule = Pick<CommutingRule, "syntax" | "when">;
+
 /** In each list, the first rule that matches applies. */
 export interface BehaviourModel {
   readonly rules: readonly BehaviourRule[];
   readonly sums: readonly SumRule[];
   readonly commuting: readonly CommutingRule[];
+  readonly conjunctions?: readonly ConjunctionRule[];
   /** An upper bound on the bytes that an instruction of this syntax accesses, starting at its address. */
   bytesAccessed(syntax: string): number;
   /** What a register in brackets is multiplied by, by its suffix. */

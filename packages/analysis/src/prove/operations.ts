@@ -4,7 +4,7 @@
  */
 import type { Descriptor } from "@warpsmith/codec";
 import { RECORD_WORDS } from "@warpsmith/codec";
-import type { DeclaredAccess, SumRule, TrackedFile } from "@warpsmith/core";
+import type { ConjunctionRule, DeclaredAccess, SumRule, TrackedFile } from "@warpsmith/core";
 import { ALWAYS, type CodeProgram, jumpTargetOf, NEVER } from "@warpsmith/program";
 import { holdsValues, type OperandSpelling, type Spelling, type Spellings } from "./spellings.ts";
 import type { Subject, SymbolicNumber } from "./subject.ts";
@@ -288,12 +288,26 @@ export class OperationReader {
     return { spaces: access.spaces, writes: access.writes, place };
   }
 
+  /** Whether a rule's `when` holds for the numbers among the sources. */
+  #holds({ when }: ConjunctionRule): boolean {
+    if (!when) return true;
+    const all = this.#spelling.sources.flatMap(({ fields }) => fields);
+    return when(all.filter((at) => !this.#facts.fields[at].file).map((at) => this.#value(at)));
+  }
+
+  /** A copy of a predicate, as the sum of that one term. */
+  #predicateCopy(slots: readonly number[]): Sum | undefined {
+    const { conjunction } = this.#spelling;
+    const writesOnlyFirst = slots.length === 1 && slots[0] === 0;
+    if (!conjunction || !writesOnlyFirst || this.#reads.length !== 1 || !this.#holds(conjunction))
+      return undefined;
+    return { terms: [{ addend: { sign: 1, read: 0 }, factor: 1 }], exactWords: 1 };
+  }
+
   #commuting(): readonly number[] {
-    const { commuting, sources, shownSources } = this.#spelling;
+    const { commuting, shownSources } = this.#spelling;
     if (!commuting || commuting.sources.some((at) => at >= shownSources)) return NONE;
-    if (!commuting.when) return commuting.sources;
-    const numbers = sources.flatMap(({ fields }) => fields).filter((at) => !this.#facts.fields[at].file);
-    return commuting.when(numbers.map((at) => this.#value(at))) ? commuting.sources : NONE;
+    return this.#holds(commuting) ? commuting.sources : NONE;
   }
 
   #released(): number[] {
@@ -364,6 +378,7 @@ export class OperationReader {
       (circumstances.get(index)?.key ?? "") +
       ((kind !== "pure" && subject.listedIn?.get(index)) || "");
     const hiddenBits = spellings.hiddenBitsAt(program, index, spelling);
+    const isPlain = kind === "pure" && hiddenBits === 0 && notes === "" && kept.length === 0;
     let minuses = 0;
     for (let at = 0; at < unsigned.length; at++) if (spelling.sources[unsigned[at]].isNegated) minuses++;
     const head = [spelling.head, hiddenBits, spellings.numberOf(notes), minuses & 1];
@@ -384,9 +399,7 @@ export class OperationReader {
       lanewise: !involvesLanes && (kind !== "effect" || (rule.kind === "ordered" && !everyRegister)),
       changesLanes: kind === "effect" && !rule.keepsLanes && rule.kind !== "ordered",
       commuting,
-      sum:
-        spelling.sum &&
-        this.#sum(spelling.sum, kind === "pure" && hiddenBits === 0 && notes === "" && kept.length === 0),
+      sum: spelling.sum ? this.#sum(spelling.sum, isPlain) : isPlain ? this.#predicateCopy(slots) : undefined,
       accesses: kind === "effect" ? NONE : (rule.accesses?.map((access) => this.#access(access)) ?? NONE),
     };
   }

@@ -6,7 +6,14 @@
  */
 import { type Codec, type Descriptor, operandTexts, RECORD_WORDS } from "@warpsmith/codec";
 import { countBits, type Variant } from "@warpsmith/codec/table";
-import type { BehaviourModel, BehaviourRule, CommutingRule, SumRule, TrackedFile } from "@warpsmith/core";
+import type {
+  BehaviourModel,
+  BehaviourRule,
+  CommutingRule,
+  ConjunctionRule,
+  SumRule,
+  TrackedFile,
+} from "@warpsmith/core";
 import type { CodeProgram } from "@warpsmith/program";
 import { TupleTable } from "./tuple-table.ts";
 
@@ -47,6 +54,7 @@ export interface Spelling {
   /** The sources that the sum does not name, or that have no field. It is exact only if they add nothing. */
   readonly unsummed: readonly number[];
   readonly commuting: CommutingRule | undefined;
+  readonly conjunction: ConjunctionRule | undefined;
   readonly bytes: number;
   /** Its sources that are in brackets. */
   readonly addresses: readonly AddressSpelling[];
@@ -231,6 +239,7 @@ export class Spellings {
     const first = <Rule extends { syntax: RegExp }>(rules: readonly Rule[]): Rule | undefined =>
       rules.find(({ syntax }) => syntax.test(facts.syntax));
     const [sum, commuting] = [first(this.model.sums), first(this.model.commuting)];
+    const conjunction = first(this.model.conjunctions ?? []);
     const guardBits = variant ? guardBitsOf(variant) : undefined;
     const head = `${facts.name} ${results.map(({ text }) => text)}`;
     return {
@@ -248,6 +257,7 @@ export class Spellings {
           : at,
       ),
       commuting,
+      conjunction,
       bytes: this.model.bytesAccessed(facts.syntax),
       addresses: sources.flatMap(({ text }, source) =>
         text.includes("[") ? this.#address(facts, sources, source) : [],
@@ -257,7 +267,7 @@ export class Spellings {
       charted: facts.operands.every(({ charted }) => charted),
       otherBits: this.#otherBits(facts, guardBits),
       reuseFlags: variant?.pieces.filter((piece) => piece.includes(".reuse")).length ?? 0,
-      needsEncoder: !guardBits || sum !== undefined || commuting !== undefined,
+      needsEncoder: !guardBits || sum !== undefined || commuting !== undefined || conjunction !== undefined,
     };
   }
 }

@@ -96,6 +96,10 @@ const BEHAVIOUR_SINCE_MAXWELL: BehaviourModel = {
   rules: RULES_SINCE_MAXWELL,
   sums: SUMS_SINCE_MAXWELL,
   commuting: COMMUTING_SINCE_MAXWELL,
+  conjunctions: [
+    { syntax: /^PSETP\.AND\.AND P(, P){4}$/ },
+    { syntax: /^U?PLOP3\.LUT U?P(, U?P){4}, imm, imm$/, when: ([table]) => table === 0x80 },
+  ],
   bytesAccessed,
   addressScales: { X4: 4, X8: 8, X16: 16 },
 };
