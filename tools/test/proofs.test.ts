@@ -17,6 +17,7 @@ test("no mutation of the tensor-core GEMM that changes its output is proved", as
   tally.print((row) => rows.push(row) > 0);
   const total = (column) => [...new Set(rows)].reduce((sum, row) => sum + row[column], 0);
   expect(total("wrongly proved")).toBe(0);
+  expect(total("not run, proved")).toBe(0);
   expect(Math.min(total("other output"), total("proved"))).toBeGreaterThan(2);
 });
 

@@ -1,3 +1,4 @@
+import { MASKED_MOVE } from "@warpsmith/arch-kit";
 import type { FlowModel, TransferRule } from "@warpsmith/core";
 
 /** The frames of the warp's stack: what pushes one, and what goes to its target. */
@@ -39,6 +40,7 @@ export const flow: FlowModel = {
     { syntax: /^R2P PR\b/, file: "P", access: "write", masked: true },
   ],
   corrections: [
+    MASKED_MOVE,
     // In a compare-and-swap, the new value is in the registers after the compared one, and has no field of
     // its own.
     { syntax: /^ATOMS?\b\S*\.CAS\S*\.64 .*%R$/, width: 2 },

@@ -500,3 +500,27 @@ test.each([
   const { outcome } = await verdictOn(`{NOP | ${copy}}; {@P0 | @P2} STS [RZ], R0`, {}, target, start);
   expect(outcome).toBe(isCopy ? "proved" : "different");
 });
+
+test.each([
+  ["a parameter", "MOV R20, c[0x0][0x164]", "proved"],
+  ["the block's size", "MOV R20, c[0x0][0x4]", "proved"],
+  ["a constant that OLD reads too", "MOV R20, c[0x0][0x11c]", "proved"],
+  ["another of the driver's constants", "MOV R20, c[0x0][0x120]", "unproved speculated"],
+  ["a word at an odd place", "LDC R20, c[0x0][0x162]", "unproved speculated"],
+  ["a double at an odd place", "DADD R20, R6, c[0x0][0x164]", "unproved speculated"],
+  ["a bank that the cubin lacks", "FADD R20, R6, c[0x8][0x0]", "unproved speculated"],
+  ["a bank that its address chooses", "LDC.IS R20, c[0x0][0x160]", "different added"],
+])("dead code that reads %s", (name, code, expected) =>
+  holds(name, `{NOP | ${code}}; STS [R0], R6`, expected),
+);
+
+test.each(["sm_52", "sm_86", "sm_120"])(
+  "on %s, a MOV with a mask keeps some of what its register held",
+  async (target) => {
+    const start = "S2R R0, SR_TID.X; LDS.64 R6, [R0]";
+    const verdict = async (first) =>
+      briefly(await verdictOn(`${first}; MOV R8, R7, 0x3; STS [R0], R8`, {}, target, start));
+    expect(await verdict("MOV R8, {R6 | R0}")).toBe("different operand");
+    expect(await verdict("{MOV R8, R6 <> MOV R9, R0}")).toBe("proved");
+  },
+);

@@ -33,7 +33,15 @@ export function wideAccess(
   ];
 }
 
+/** A MOV with a mask as its last operand writes only where the mask says. */
+export const MASKED_MOVE: RoleCorrection = {
+  syntax: /^MOV(32I)? %R, [^,]+, imm$/,
+  access: "partial-write",
+  width: 1,
+};
+
 export const CORRECTIONS_SINCE_VOLTA: readonly RoleCorrection[] = [
+  MASKED_MOVE,
   // The predicate after a load's address says whether it fills with zeros.
   { syntax: /^LD(G|GSTS)?\b.*\], !?%P\b/, width: 1 },
   // R2UR.OR either sets the predicate or leaves it, so an earlier R2UR's result stays live.

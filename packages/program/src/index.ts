@@ -11,7 +11,14 @@
 export { ALWAYS, NEVER, numberingOf } from "@warpsmith/codec";
 export { checksum } from "./code/checksum.ts";
 export { Code } from "./code/code.ts";
-export { type ConstantRead, constantReadAt, constantReads, tableReadOf } from "./code/constant-reads.ts";
+export {
+  type ConstantRead,
+  constantBytes,
+  constantReadAt,
+  constantReads,
+  operandBytes,
+  tableReadOf,
+} from "./code/constant-reads.ts";
 export { flowHintsOf, programsOf } from "./code/from-cubin.ts";
 export { type ListedProgram, programOfListing } from "./code/from-listing.ts";
 export { type LoadOptions, loadKernels } from "./code/load.ts";

@@ -52,7 +52,7 @@ await runTool(async () => {
       const tally = newTally(seed, examples);
       const compiler = toolkit().install([]);
       for (const target of targets) await mutate(target, runnables(compiler, target), count, seed, tally);
-      return tally.print((row) => row["wrongly proved"] === 0);
+      return tally.print((row) => row["wrongly proved"] + row["not run, proved"] === 0);
     },
     speed: async () => speed(values.shape.split(",")),
     library() {

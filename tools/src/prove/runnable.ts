@@ -10,6 +10,9 @@ import { REPOSITORY, type Toolkit } from "../corpus.ts";
 import { deviceBuild, type Source, writtenSources } from "../run/build.ts";
 import { type Chip, inputOf, launchOf, OUTPUT_ROWS, THREADS } from "../run/harness.ts";
 
+/** In place of a digest: the device lacks the semantics of an instruction, so the output is not known. */
+export const NOT_RUN = "not run";
+
 export interface Runnable {
   readonly name: string;
   readonly cubin: Cubin;
@@ -31,8 +34,8 @@ async function digestAfter(
   try {
     await launch;
   } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
+    if (!(error instanceof InputError)) throw error;
+    return error.diagnostics[0].code === "no-semantics" ? NOT_RUN : undefined;
   }
   return buffers.reduce((hash, bytes) => hash.update(bytes), createHash("sha1")).digest("hex");
 }

@@ -10,9 +10,17 @@ import { textOf } from "../run/edits.ts";
 import { type Chip, chipOf } from "../run/harness.ts";
 import { isInstruction, type Lines, linesOf, retimed } from "./listing.ts";
 import { Dice, MUTATIONS, type Mutation, NothingToEdit } from "./mutations.ts";
-import type { Runnable } from "./runnable.ts";
+import { NOT_RUN, type Runnable } from "./runnable.ts";
 
-const COLUMNS = ["mutations", "other output", "same output", "proved", "wrongly proved"] as const;
+const COLUMNS = [
+  "mutations",
+  "other output",
+  "same output",
+  "proved",
+  "wrongly proved",
+  "not run",
+  "not run, proved",
+] as const;
 export type Tally = Scoreboard<(typeof COLUMNS)[number]>;
 
 /** It gives unknown words, and changes bits that the text hides. */
@@ -116,7 +124,7 @@ export async function mutate(
   const originals: Original[] = [];
   for (const kernel of kernels) {
     const expected = await kernel.output(chip, kernel.cubin);
-    if (!expected) throw new SetupError(`${kernel.name} does not run on ${target}.`);
+    if (!expected || expected === NOT_RUN) throw new SetupError(`${kernel.name} does not run on ${target}.`);
     const original = { ...kernel, expected, lines: linesOf(textOf(kernel.cubin, chip.codec)) };
     // If new control codes alone spoilt a kernel, its mutations would test nothing.
     const plain = assembled(original.lines.map(retimed), chip);
@@ -139,12 +147,20 @@ export async function mutate(
       made++;
       const [original, { cubin, description }] = drawn;
       const objection = objectionTo(prover, original, cubin);
-      const isSame = (await original.output(chip, cubin)) === original.expected;
+      const output = await original.output(chip, cubin);
+      const isSame = output === original.expected;
       const row = tally.row(kind);
+      const detail = `${target} ${original.name}: ${description}`;
       row.mutations++;
+      if (output === NOT_RUN) {
+        row["not run"]++;
+        if (objection) continue;
+        row["not run, proved"]++;
+        console.log(`Proved, but the device cannot run it: ${detail}`);
+        continue;
+      }
       row[isSame ? "same output" : "other output"]++;
       if (!objection) row[isSame ? "proved" : "wrongly proved"]++;
-      const detail = `${target} ${original.name}: ${description}`;
       if (!objection && !isSame) console.log(`Wrongly proved: ${detail}`);
       else if (objection && isSame)
         tally.example(kind, "with the same output, but not proved", objection, detail);

@@ -4,6 +4,7 @@ import type { Verifier } from "@warpsmith/core";
 import { sameBytes } from "@warpsmith/cubin/format";
 import { Checker } from "../check/checker.ts";
 import { Comparison } from "./comparison.ts";
+import { requireKnownConstants } from "./constants.ts";
 import { requireCopiesAwaited } from "./copy-groups.ts";
 import { movedEntry, type TableEntry } from "./declarations.ts";
 import { differingWrites, type Event, pairEvents } from "./events.ts";
@@ -167,6 +168,7 @@ export class CodeJudge {
       if (requireNoNewHazard(comparison, this.#checker) > 0)
         assumptions.push("the errors that `check` finds in both OLD and NEW change no result");
     }
+    requireKnownConstants(subjects);
     // A table may also name a subroutine that this kernel never calls.
     const isNeverRun = (index: number, side: number): boolean =>
       index >= 0 && !comparison.operations[side][index];

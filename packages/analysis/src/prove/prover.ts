@@ -15,6 +15,7 @@
  *   events.ts        the same effects, in an order that does not matter (aliasing.ts, overtakers.ts)
  *   copy-groups.ts   asynchronous copies are waited for      hazards.ts  `check` finds nothing new
  *   declarations.ts  the same attributes and data            explain.ts  if not, why
+ *   constants.ts     dead code reads no constant that may not exist
  *
  * It shares nothing with the scheduler but the instruction's descriptor, so it is a second opinion on that too.
  */

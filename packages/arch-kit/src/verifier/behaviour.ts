@@ -17,6 +17,14 @@ const store = (syntax: RegExp, ...spaces: readonly MemorySpace[]): BehaviourRule
 
 const IMAGE = { kind: "access", accesses: [{ spaces: ["global"] }] } as const;
 
+/** Forms that the compiler does not use, of opcodes that otherwise only compute. They come before all other rules. */
+const EXCEPTIONS: readonly BehaviourRule[] = [
+  // These modes take the bank from the address. How they do is not published, so they may fault where LDC would not.
+  { syntax: /^U?LDCU?\b\S*\.(IL|ISL?)\b/, kind: "effect", keepsLanes: true, passable: true },
+  // The mask chooses among four neighbouring lanes.
+  { syntax: /^MOV(32I)? R, [^,]+, imm$/, kind: "pure", collective: true, perLane: true },
+];
+
 const RULES_SINCE_MAXWELL: readonly BehaviourRule[] = [
   { syntax: /^S2R R, SR_(TID\.X|LANEID)$/, kind: "pure", perLane: true, countsLanes: true },
   { syntax: /^S2R R, SR_(TID(\.[YZ])?|(EQ|L[TE]|G[TE])MASK)$/, kind: "pure", perLane: true },
@@ -78,7 +86,7 @@ function bytesAccessed(syntax: string): number {
   return Number(/^\S*\.[US]?(8|16|64|128|256)\b/.exec(syntax)?.[1] ?? 32) / 8;
 }
 
-/** The model with a generation's own rules, which come first and so take precedence. */
+/** The model with a generation's own rules, which come before the shared ones and so take precedence. */
 export function behaviourWith(
   own: Partial<Pick<BehaviourModel, "rules" | "sums" | "commuting">>,
   shared: BehaviourModel = BEHAVIOUR_SINCE_MAXWELL,
@@ -86,7 +94,7 @@ export function behaviourWith(
   const { rules = [], sums = [], commuting = [] } = own;
   return {
     ...shared,
-    rules: [...rules, ...shared.rules],
+    rules: [...new Set([...EXCEPTIONS, ...rules, ...shared.rules])],
     sums: [...sums, ...shared.sums],
     commuting: [...commuting, ...shared.commuting],
   };
