@@ -153,6 +153,17 @@ test("a warpgroup's result is waited for by its group", async () => {
   ]);
 });
 
+test.each([
+  ["", []],
+  ["@P0", ["wait-raw 3"]],
+  ["@!PT", ["wait-raw 3"]],
+])("a DEPBAR under the guard `%s` covers a load only if it always runs", async (guard, errors) => {
+  for (const wait of ["SB0, 0x0", "SB0, 0x1"]) {
+    const code = `{2 W0} LDS R0, [R1]; {2 W0} LDS R3, [R1+0x4]; {Y13} ${guard} DEPBAR.LE ${wait}; {1} FADD R2, R0, R0`;
+    expect(await errorsOf("sm_86", code)).toEqual(errors);
+  }
+});
+
 test("a pair that the compiler never made draws a warning, and is counted as not checked", async () => {
   const { errors, warnings, uncheckedPairs } = await check(
     "sm_86",

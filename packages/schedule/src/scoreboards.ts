@@ -205,7 +205,9 @@ class Scoreboards {
 
   /** A group of copies must use the scoreboard that its counted wait names: 0 if any such wait names 0, else the next wait's. */
   #assignCounted(nodes: readonly Node[]): void {
-    const counting = nodes.filter(({ kind }) => (kind.facts.scoreboards?.field ?? -1) >= 0);
+    const counting = nodes.filter(
+      ({ kind, namedScoreboards }) => namedScoreboards !== 0 && (kind.facts.scoreboards?.field ?? -1) >= 0,
+    );
     const usesFirst = counting.length === 0 || counting.some(({ namedScoreboards }) => namedScoreboards & 1);
     let next = 0;
     for (const node of nodes.filter(({ kind }) => kind.has.counted)) {

@@ -10,8 +10,9 @@
  *
  * A path ends early where another has been with no more protection, which keeps the search close to linear.
  */
+
 import type { Block, Order, Pipe, Stage, Verifier } from "@warpsmith/core";
-import { joins } from "@warpsmith/program";
+import { ALWAYS, joins } from "@warpsmith/program";
 import { RAW, WAR, WAW } from "./fixed-pairs.ts";
 import { impliedByGuard, leavesAgainstGuard, mayTake } from "./guards.ts";
 import { unsettledAccesses } from "./plain-waits.ts";
@@ -218,8 +219,10 @@ export class PendingUses {
       if ((readFilter[index] & read) | (writeFilter[index] & written) && this.#meet(index, state)) return;
       if (awaiting?.[index] && this.#meetAwaiting(index, state)) return;
       if (eventful[index]) {
-        if (this.#waits.zeroed[index] & state.scoreboards) return;
-        const wait = variants[index].waits && this.#waits.counted.get(index);
+        // A wait by operands does not happen where its guard is false.
+        const isCertain = timed.program.guard[index] === ALWAYS;
+        if (isCertain && this.#waits.zeroed[index] & state.scoreboards) return;
+        const wait = isCertain && variants[index].waits && this.#waits.counted.get(index);
         if (wait && state.behind[wait.scoreboard] > wait.count) return;
         if (wait && state.behind[wait.scoreboard] > 0) {
           state.lax = { index, enough: state.behind[wait.scoreboard] - 1 };
