@@ -98,7 +98,8 @@ test.each(["open-anywhere", "open-unawaited-stores"])(
       skipTo.call(this, node, count);
     };
     const { bytes } = assembleAuthored(kernelOfShape(shape, 6000), machine, { report: () => {} });
-    expect(visits).toSatisfy((count) => count > 1e6 && count < 4e6);
+    // The searches of 6,000 instructions have a reserve of 484,000 visits, which these shapes must use up.
+    expect(visits).toSatisfy((count) => count > 484_000 && count < 2e6);
     const findings = checkCubin(readCubin(bytes), codec, machine.verifier, { notesPerRule: 0 });
     expect(findings.filter(({ severity }) => severity === "error")).toEqual([]);
   },

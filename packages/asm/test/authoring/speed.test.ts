@@ -78,13 +78,6 @@ test("no wait is left for a scoreboard that another wait has emptied", async () 
   );
 });
 
-test("a maze of branches, in which the searches go over budget, has no hazard", async () => {
-  const machine = await machineOf("sm_86");
-  const { bytes } = assembleAuthored(kernelOfShape("open-anywhere", 3000), machine, { report() {} });
-  const findings = checkCubin(readCubin(bytes), machine.codec, machine.verifier);
-  expect(findings.filter(({ severity }) => severity === "error")).toEqual([]);
-});
-
 test.each(["sm_52", "sm_86"])(
   "a block's order does not depend on the blocks that %s has seen",
   async (target) => {
