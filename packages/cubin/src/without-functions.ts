@@ -39,7 +39,7 @@ function attributesKept(section: Section, symbolsCut: ReadonlySet<number>): Uint
 /**
  * The cubin without these functions, its debug data and its Mercury code. The result is for reading, not for loading.
  * Every symbol keeps its number, since attributes of unknown layout may hold one. Those of the sections that go
- * become external.
+ * become external. A cubin that would keep 65,280 sections, or has a damaged alignment, comes back whole.
  */
 export function withoutFunctions(cubin: Cubin, functions: readonly CodeSection[]): Cubin {
   const { header, symbols } = cubin;

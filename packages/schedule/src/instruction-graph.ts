@@ -68,7 +68,7 @@ export class Node {
   readonly source: number;
   readonly kind: InstructionClass;
   /** The parts of its control code that the author wrote. The others are called open. */
-  readonly written: WrittenControl;
+  readonly written: Omit<WrittenControl, "openWaits">;
   readonly openWaits: number;
   readonly hasOpenStall: boolean;
   readonly reads: readonly Use[];

@@ -29,8 +29,12 @@ function assertMainJob(folder: Folder, cubin: string): void {
   assert.ok(readFileSync(join(folder.path, "k.cubin")).equals(readFileSync(cubin)), `${cubin} changed`);
 }
 
+function installedFiles(folder: Folder): string[] {
+  return readdirSync(join(folder.path, "node_modules"), { recursive: true, encoding: "utf8" });
+}
+
 function assertNothingForEditors(folder: Folder): void {
-  const installed = readdirSync(join(folder.path, "node_modules"), { recursive: true, encoding: "utf8" });
+  const installed = installedFiles(folder);
   assert.deepEqual(
     installed.filter((path) => ONLY_FOR_EDITORS.test(path)),
     [],
@@ -38,7 +42,7 @@ function assertNothingForEditors(folder: Folder): void {
 }
 
 function assertAllPlugins(folder: Folder): void {
-  const files = readdirSync(join(folder.path, "node_modules"), { recursive: true, encoding: "utf8" });
+  const files = installedFiles(folder);
   assert.ok(
     files.some((file) => file.endsWith("THIRD-PARTY-NOTICES.txt")),
     "the bundle lacks its notices",

@@ -43,19 +43,19 @@ function mightFault(index: number, why: string): Objected {
 
 export function requireKnownConstants([{ program: old }, edited]: Both<Subject>): void {
   const { program } = edited;
-  /** The words that OLD reads, and each of its reads with the name of the instruction. */
-  const known = new Set<string>();
+  /** OLD's reads, each with the name of its instruction, and the words that they touch. */
+  const [oldReads, oldWords] = [new Set<string>(), new Set<string>()];
   for (const { index, bank, offset } of fixedReads(old)) {
-    known.add(`${old.facts[index].name} ${spelt(bank, offset)}`);
-    for (const word of wordsAt(offset, constantBytes(old, index).most)) known.add(spelt(bank, word));
+    oldReads.add(`${old.facts[index].name} ${spelt(bank, offset)}`);
+    for (const word of wordsAt(offset, constantBytes(old, index).most)) oldWords.add(spelt(bank, word));
   }
   for (const { index, bank, offset } of fixedReads(program)) {
-    if (known.has(`${program.facts[index].name} ${spelt(bank, offset)}`)) continue;
+    if (oldReads.has(`${program.facts[index].name} ${spelt(bank, offset)}`)) continue;
     const bytes = Math.max(WORD_BYTES, operandBytes(program, index));
     if (offset % bytes !== 0)
       throw mightFault(index, `${spelt(bank, offset)} is not aligned to ${bytes} bytes`);
     const unknown = wordsAt(offset, bytes).find(
-      (word) => !known.has(spelt(bank, word)) && !isDeclared(edited, bank, word),
+      (word) => !oldWords.has(spelt(bank, word)) && !isDeclared(edited, bank, word),
     );
     if (unknown !== undefined)
       throw mightFault(index, `OLD does not read ${spelt(bank, unknown)} and nothing declares it`);

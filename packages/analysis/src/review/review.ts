@@ -1,4 +1,5 @@
 import { type Diagnostic, formatDiagnostic } from "@warpsmith/core";
+import { bytesOfText } from "@warpsmith/cubin/format";
 import { printable } from "../draw/escape.ts";
 
 /** One kernel, or with an empty `kernel` what concerns a whole file. */
@@ -32,7 +33,7 @@ export function nameOf({ kernel, demangled, file }: ReviewCase): string {
 /** A symbol's name has a character for each byte. This reads those as UTF-8, where they are that. */
 function decoded(name: string): string {
   if (/[^\0-\xff]/.test(name)) return name;
-  const text = new TextDecoder().decode(Uint8Array.from(name, (character) => character.charCodeAt(0)));
+  const text = new TextDecoder().decode(bytesOfText(name));
   return text.includes("\ufffd") ? name : text;
 }
 

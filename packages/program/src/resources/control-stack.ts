@@ -148,7 +148,7 @@ export function controlStackNeed(
 }
 
 /** Whether it is the jump of a call out of the section, whose frame the push before it has made. */
-function callsOutside(program: CodeProgram, index: number): boolean {
+function isJumpOfOutsideCall(program: CodeProgram, index: number): boolean {
   const jump = program.transfers.jumps.get(index);
   return (
     jump?.kind === "call" && jump.targets.length === 0 && program.facts[index].rule?.transfer === "indirect"
@@ -166,7 +166,8 @@ export function deepestFrame(program: CodeProgram): { index: number; bytes: numb
   let deepest: { index: number; bytes: number } | undefined;
   for (const [node, depth] of framesOf(nodes)) {
     const { index, successors } = nodes[node];
-    if (!successors.some(({ frames, to }) => frames > 0 && !callsOutside(program, nodes[to].index))) continue;
+    if (!successors.some(({ frames, to }) => frames > 0 && !isJumpOfOutsideCall(program, nodes[to].index)))
+      continue;
     // How deep a recursion goes is not in the code.
     const bytes = (depth === MOST_FRAMES ? 1 : depth + 1) * entryBytes;
     if (bytes > (deepest?.bytes ?? 0)) deepest = { index, bytes };
