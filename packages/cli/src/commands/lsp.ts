@@ -1,28 +1,39 @@
-import { dirname, resolve } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import { Workspace } from "@warpsmith/editor";
-import { createConnection } from "vscode-languageserver/node";
-import { definitions, readIncluded, type SourceOptions } from "../assembling/authoring.ts";
+/*
+ * Runs the language server on a thread of its own, since only a new thread's heap can be sized.
+ *
+ * Scheduling a kernel of 5,000 instructions makes some 50 MB of short-lived objects. That overflows V8's usual young
+ * generation, so they reach the old one, and every fifth keystroke waits for a full garbage collection.
+ */
+import { once } from "node:events";
+import { finished } from "node:stream/promises";
+import { definitions, type SourceOptions } from "../assembling/authoring.ts";
 import type { Context } from "../context.ts";
-import { serve } from "../lsp/server.ts";
-import { expectKeystrokes } from "../start/tuning.ts";
+import type { ServerSetup } from "../lsp/thread.ts";
+import { startWorker } from "../workers/start-worker.ts";
 
-/** Returns at once. The connection ends the process when the editor says so, or goes away. */
+/** V8 allocates in a third of it at a time. */
+const YOUNG_GENERATION_MB = 192;
+
+/** Ends the process, with the status that the protocol asks for, when the server ends. */
 export async function lsp(
   { define = [], includeDir = [], arch }: SourceOptions & { arch?: string },
-  { plugins }: Context,
+  { host, plugins: { tablesFolder } }: Context,
 ): Promise<void> {
-  await expectKeystrokes();
-  const workspace = new Workspace({
-    plugin: (target) => plugins.plugin(target),
-    architectures: () => plugins.architectures(),
-    include(name, from) {
-      const beside = from.startsWith("file:") ? [dirname(fileURLToPath(from))] : [];
-      const found = readIncluded(name, [...beside, ...includeDir]);
-      return found && { file: pathToFileURL(resolve(found.file)).href, text: found.text };
-    },
-    defines: definitions(define),
-    architecture: arch,
+  const setup: ServerSetup = { defines: definitions(define), includeDir, architecture: arch, tablesFolder };
+  const server = startWorker(host, "lsp", setup, {
+    stdin: true,
+    stderr: false,
+    // The protocol's library looks for --clientProcessId there.
+    argv: process.argv.slice(2),
+    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
   });
-  serve(createConnection(process.stdin, process.stdout), workspace);
+  // Not a pipe, which would pass a large document on 64 KB at a time, with a kernel's analysis between any two.
+  process.stdin.on("data", (chunk) => server.stdin?.write(chunk)).on("end", () => server.stdin?.end());
+  server.stdout.pipe(process.stdout);
+  try {
+    const [[status]] = await Promise.all([once(server, "exit"), finished(server.stdout)]);
+    process.exit(status);
+  } finally {
+    process.stdin.destroy();
+  }
 }

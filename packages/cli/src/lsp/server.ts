@@ -75,7 +75,7 @@ function pausing(document: Document): () => Promise<void> {
   };
 }
 
-export function serve(connection: Connection, workspace: Workspace): void {
+export function answerEditor(connection: Connection, workspace: Workspace): void {
   const open = new Map<string, Publisher>();
   /** A request about a document that is not open gets null, and one that is refused gets the reason. */
   const about =

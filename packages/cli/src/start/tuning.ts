@@ -22,6 +22,11 @@ const SPREAD_RUN = `${YOUNG} --no-turbo-inlining${budget(400_000)}`;
 /** By default the heap may grow to four times its live size before it is collected. */
 const LARGE_HEAP = "--heap-growing-percent=20";
 
+/** After some idle seconds V8 would shrink the heap and drop compiled code, and the next keystroke take four times as long. */
+const STAY_WARM = "--no-memory-reducer";
+/** What one keystroke builds is garbage by the next, so none of it should start in the old generation. */
+const STAY_YOUNG = "--no-allocation-site-pretenuring";
+
 let isTuned = false;
 
 async function tune(flags: string): Promise<void> {
@@ -42,5 +47,5 @@ export function expectShortRun(): Promise<void> {
 
 /** For a language server, which must be quick from its first seconds on, and stay so. */
 export function expectKeystrokes(): Promise<void> {
-  return tune(SHORT_RUN);
+  return tune(`${SHORT_RUN} ${STAY_WARM} ${STAY_YOUNG}`);
 }

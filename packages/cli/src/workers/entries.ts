@@ -8,5 +8,6 @@ interface WorkerEntry {
 export const WORKER_ENTRIES: Readonly<Record<string, () => Promise<WorkerEntry>>> = {
   dis: () => import("../jobs/dis.ts"),
   job: () => import("./worker.ts"),
+  lsp: () => import("../lsp/thread.ts"),
   run: () => import("../launch/worker.ts"),
 };
