@@ -6,6 +6,12 @@ import type { InstructionGraph } from "./instruction-graph.ts";
 export const UNPLACED = -1;
 const RETRIES = 8;
 
+function locationsOf({ first, length }: Group): number[] {
+  const locations: number[] = [];
+  for (let part = 0; part < length; part++) locations.push(first + part);
+  return locations;
+}
+
 /** An assignment of registers to groups, in which no two that interfere overlap. */
 export class Colouring {
   readonly groups: readonly Group[];
@@ -28,10 +34,6 @@ export class Colouring {
     );
     for (const group of groups)
       for (let part = 0; part < group.length; part++) this.#groupAt[group.first + part] = group;
-    const fileAt = (location: number) => this.#groupAt[location]?.file ?? graph.numbering.fileOf(location);
-
-    const locationsOf = ({ first, length }: Group): number[] =>
-      Array.from({ length }, (_, part) => first + part);
     const used = new BitSet(graph.locations);
     const held = new Set(groups.filter(({ exclusive }) => exclusive).flatMap(locationsOf));
     for (const { reads, writes, kind } of graph.nodes) {
@@ -49,15 +51,26 @@ export class Colouring {
       const apart = [...always, ...held].filter(
         (other) => !graph.request.trustPools || poolOf(this.#groupAt[other]) === poolOf(group),
       );
-      const rivalsOf = (location: number): number[] => {
+      const neighbours: number[][] = [];
+      for (let location = group.first; location < group.first + group.length; location++) {
         const row = interference[location];
         for (const other of apart) row.add(other);
-        return row
-          .members()
-          .filter((other) => this.#groupAt[other] !== group && fileAt(other) === group.file);
-      };
-      this.#neighbours.set(group, locationsOf(group).map(rivalsOf));
+        neighbours.push(this.#rivalsAmong(graph, row.members(), group));
+      }
+      this.#neighbours.set(group, neighbours);
     }
+  }
+
+  /** Cuts `locations` down to those of the group's file that are not its own. */
+  #rivalsAmong({ numbering }: InstructionGraph, locations: number[], group: Group): number[] {
+    let count = 0;
+    for (const location of locations) {
+      const other = this.#groupAt[location];
+      if (other !== group && (other?.file ?? numbering.fileOf(location)) === group.file)
+        locations[count++] = location;
+    }
+    locations.length = count;
+    return locations;
   }
 
   groupAt(location: number): Group | undefined {

@@ -211,22 +211,21 @@ export class InstructionGraph {
     const flow = program.graph;
     const count = request.instructions.length;
     const { depths } = findLoopNest(flow);
-    const nodesIn = (start: number, end: number): Node[] =>
-      request.instructions.slice(start, end).map((asked, at) => this.#read(program, start + at, asked));
     const blocks = flow.blocks.filter(({ start }) => start < count);
     for (const { id, start, end, successors } of blocks) {
-      const nodes = nodesIn(start, end);
+      const nodes = this.#nodesIn(start, end);
       const weight = (LOOP_WEIGHT ** Math.min(depths[id], DEEPEST_WEIGHED_LOOP)) | 0;
       for (const node of nodes) node.weight = weight;
       const hasUnknownTarget = successors.some(({ to }) => to < 0);
       if (end <= count) nodes[nodes.length - 1].toUnknownCode = leadsToUnknownCode(program, flow.blocks[id]);
       // A branch with no jump table may lead to any block.
       const targets = hasUnknownTarget ? blocks.map((block) => block.id) : successors.map(({ to }) => to);
-      const edges = [...new Set(targets)].filter((to) => to < blocks.length).map((to) => ({ to }));
+      const edges: DataflowEdge[] = [];
+      for (const to of new Set(targets)) if (to < blocks.length) edges.push({ to });
       this.blocks.push({ start, nodes, successors: edges });
     }
     const end = blocks.at(-1)?.end ?? 0;
-    if (end < count) this.blocks.push({ start: end, nodes: nodesIn(end, count), successors: [] });
+    if (end < count) this.blocks.push({ start: end, nodes: this.#nodesIn(end, count), successors: [] });
     this.link();
     let later: Node[] | undefined;
     for (const node of this.nodes) {
@@ -315,20 +314,31 @@ export class InstructionGraph {
     return node;
   }
 
+  /** Not by `map`, whose arrays change their kind once V8 has compiled it. Every pass would then be compiled again. */
+  #nodesIn(start: number, end: number): Node[] {
+    const { instructions } = this.request;
+    const nodes: Node[] = [];
+    for (let index = start; index < Math.min(end, instructions.length); index++)
+      nodes.push(this.#read(this.program, index, instructions[index]));
+    return nodes;
+  }
+
   /** Sets every instruction's neighbours from the order in its block. */
   link(): void {
     const entering = this.blocks.map((): Node[] => []);
     for (const { nodes, successors } of this.blocks)
       for (const { to } of successors) entering[to].push(nodes[nodes.length - 1]);
     this.#nodes = [];
-    this.blocks.forEach(({ nodes, successors }, id) => {
-      nodes.forEach((node, at) => {
+    for (const [id, { nodes, successors }] of this.blocks.entries()) {
+      const leaving: Node[] = [];
+      for (const { to } of successors) leaving.push(this.blocks[to].nodes[0]);
+      for (let at = 0; at < nodes.length; at++) {
+        const node = nodes[at];
         node.previous = at > 0 ? [nodes[at - 1]] : entering[id];
-        node.next =
-          at + 1 < nodes.length ? [nodes[at + 1]] : successors.map(({ to }) => this.blocks[to].nodes[0]);
+        node.next = at + 1 < nodes.length ? [nodes[at + 1]] : leaving;
         node.id = this.#nodes.push(node) - 1;
-      });
-    });
+      }
+    }
   }
 
   /** Adds an idle instruction that every path to `node` passes. */

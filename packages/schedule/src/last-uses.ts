@@ -5,45 +5,47 @@
  * An access needs no wait if its registers are last used before that position.
  */
 import type { LateAccess } from "./in-flight.ts";
-import type { InstructionGraph, Node } from "./instruction-graph.ts";
+import type { InstructionGraph } from "./instruction-graph.ts";
 
 export class LastUses {
   /** By instruction, the lowest position that can run after it. */
-  readonly #lowestAfter = new Map<Node, number>();
+  readonly #lowestAfter: Int32Array;
   /** By location, the place of its last read and of its last write. */
-  readonly #reads = new Map<number, number>();
-  readonly #writes = new Map<number, number>();
+  readonly #reads: Int32Array;
+  readonly #writes: Int32Array;
   /** The place of the last instruction that may have to wait for registers that it does not name. */
   #lastBarrier = -1;
 
-  constructor({ blocks }: InstructionGraph) {
+  constructor({ blocks, size, locations }: InstructionGraph) {
+    this.#lowestAfter = new Int32Array(size);
+    this.#reads = new Int32Array(locations).fill(-1);
+    this.#writes = new Int32Array(locations).fill(-1);
     // The lowest target of a branch in this block or a later one.
     const targets = blocks.map(({ successors }) =>
       successors.reduce((lowest, { to }) => Math.min(lowest, to), Infinity),
     );
     for (let id = blocks.length - 2; id >= 0; id--) targets[id] = Math.min(targets[id], targets[id + 1]);
     const lowestFrom: number[] = [];
-    blocks.forEach(({ nodes, start }, id) => {
+    for (const [id, { nodes, start }] of blocks.entries()) {
       const loops = targets[id] <= id;
       lowestFrom[id] = targets[id] < id ? lowestFrom[targets[id]] : start;
-      nodes.forEach((node, at) => {
-        this.#lowestAfter.set(node, loops ? lowestFrom[id] : start + at + 1);
-        for (const { location } of node.reads) this.#reads.set(location, start + at);
-        for (const { location } of node.writes) this.#writes.set(location, start + at);
-        if (node.waitsForUnnamed) this.#lastBarrier = start + at;
-      });
-    });
+      let place = start;
+      for (const node of nodes) {
+        this.#lowestAfter[node.id] = loops ? lowestFrom[id] : place + 1;
+        for (const { location } of node.reads) this.#reads[location] = place;
+        for (const { location } of node.writes) this.#writes[location] = place;
+        if (node.waitsForUnnamed) this.#lastBarrier = place;
+        place++;
+      }
+    }
   }
 
   mayBeNeeded({ node, stage, locations, awaited }: LateAccess): boolean {
-    const lowest = this.#lowestAfter.get(node) ?? 0;
-    const usedBy = (places: Map<number, number>): boolean =>
-      locations.some((location) => (places.get(location) ?? -1) >= lowest);
-    return (
-      awaited ||
-      this.#lastBarrier >= lowest ||
-      usedBy(this.#writes) ||
-      (stage === "results" && usedBy(this.#reads))
-    );
+    const lowest = this.#lowestAfter[node.id];
+    if (awaited || this.#lastBarrier >= lowest) return true;
+    for (const location of locations)
+      if (this.#writes[location] >= lowest || (stage === "results" && this.#reads[location] >= lowest))
+        return true;
+    return false;
   }
 }

@@ -36,7 +36,10 @@ const SHARING_TOLERANCE = 1 / 8;
 const VISITS_PER_SEARCH = 256;
 const RESERVE_PER_KERNEL = 100_000;
 const RESERVE_PER_INSTRUCTION = 64;
-/** Once the reserve is spent, choosing a scoreboard looks only this far ahead. The waits keep their budget. */
+/** Choosing a scoreboard is only an estimate, so all choices together have a smaller budget too. */
+const CHOICES_PER_KERNEL = 50_000;
+const CHOICES_PER_INSTRUCTION = 12;
+/** Once that or the reserve is spent, a choice looks only this far ahead. The waits keep their budget. */
 const VISITS_PER_HASTY_CHOICE = 64;
 /** Passing over this many instructions takes about as long as visiting one. */
 const SKIPS_PER_VISIT = 8;
@@ -80,12 +83,11 @@ class Scoreboards {
   #counting = 0;
   readonly #warned = new Set<Node>();
   #reserve: number;
+  #choiceBudget: number;
   /** The accesses whose searches went over budget, and so get their waits early. */
   readonly #overdue = new Set<LateAccess>();
   readonly #runs: StraightRuns;
-  #lastUses: LastUses | undefined;
-  /** The last access that `#lastUses` was asked about, and its answer. */
-  #asked: { readonly access: LateAccess; readonly mayBeNeeded: boolean } | undefined;
+  readonly #lastUses: LastUses;
   /** By node and scoreboard, the estimated cycles that a wait there would take, and the longest latency in flight. */
   #busy = new Uint16Array(0);
   #slowest = new Uint16Array(0);
@@ -95,8 +97,11 @@ class Scoreboards {
   constructor(graph: InstructionGraph) {
     this.#graph = graph;
     this.#runs = new StraightRuns(graph);
+    this.#lastUses = new LastUses(graph);
     this.#count = graph.machine.codec.scoreboards;
-    this.#reserve = RESERVE_PER_KERNEL + RESERVE_PER_INSTRUCTION * graph.request.instructions.length;
+    const { length } = graph.request.instructions;
+    this.#reserve = RESERVE_PER_KERNEL + RESERVE_PER_INSTRUCTION * length;
+    this.#choiceBudget = CHOICES_PER_KERNEL + CHOICES_PER_INSTRUCTION * length;
   }
 
   /** Whether a search that has made this many visits is over budget. */
@@ -121,14 +126,6 @@ class Scoreboards {
   #addWaits(node: Node, waits: number): void {
     node.waits |= waits;
     this.#runs.noteWaits(node);
-  }
-
-  /** An overdue search for an access that nothing needs simply ends. */
-  #mayBeNeeded(access: LateAccess): boolean {
-    this.#lastUses ??= new LastUses(this.#graph);
-    if (this.#asked?.access !== access)
-      this.#asked = { access, mayBeNeeded: this.#lastUses.mayBeNeeded(access) };
-    return this.#asked.mayBeNeeded;
   }
 
   /** Makes room in the arrays for the nodes that have been added. */
@@ -189,7 +186,7 @@ class Scoreboards {
     const isOverdue = this.#overdue.has(access);
     for (let visits = 1, node = search.next(); node; visits++, node = search.next()) {
       const waits = node.waits & search.covering;
-      if (this.#isOverdue(visits) && !this.#mayBeNeeded(access)) {
+      if (this.#isOverdue(visits) && !this.#lastUses.mayBeNeeded(access)) {
         search.endPath();
         continue;
       }
@@ -222,6 +219,7 @@ class Scoreboards {
 
   /** Takes the scoreboard on which this access and others lose the fewest cycles by waiting for each other. */
   #choose(access: LateAccess): void {
+    if (!this.#lastUses.mayBeNeeded(access)) return;
     const { machine } = this.#graph;
     const latency = latencyOf(access);
     const costs = Array.from({ length: this.#count }, (_, scoreboard) =>
@@ -232,8 +230,9 @@ class Scoreboards {
     const search = new Search(this.#graph, access, false);
     for (let visits = 1, node = search.next(); node; visits++, node = search.next()) {
       const { covering, steps } = search;
-      const overdue = this.#isOverdue(visits) || (this.#reserve < 0 && visits > VISITS_PER_HASTY_CHOICE);
-      if ((overdue && !this.#mayBeNeeded(access)) || isTrusted(node, covering)) {
+      const isHasty = --this.#choiceBudget < 0 || this.#reserve < 0;
+      const overdue = this.#isOverdue(visits) || (isHasty && visits > VISITS_PER_HASTY_CHOICE);
+      if (isTrusted(node, covering)) {
         search.endPath();
         continue;
       }
@@ -321,7 +320,7 @@ class Scoreboards {
     for (let visits = 1, node = search.next(); node; visits++, node = search.next()) {
       const { covering, steps } = search;
       const overdue = this.#isOverdue(visits);
-      if (overdue && !this.#mayBeNeeded(access)) {
+      if (overdue && !this.#lastUses.mayBeNeeded(access)) {
         search.endPath();
         continue;
       }

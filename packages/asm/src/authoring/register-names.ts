@@ -93,6 +93,7 @@ export class RegisterNames {
 
   #options(statement: Statement, file: RegisterFile): Pick<Variable, "pool" | "bank" | "exclusive"> {
     const options: { pool?: number[]; bank?: number; exclusive?: boolean } = {};
+    if (!statement.text.includes("=")) return options;
     for (const { 0: whole, 1: option, 2: value, index } of statement.text.matchAll(OPTION)) {
       const refuse = (hint: string) =>
         errorIn(statement, "unknown-name", `${value || "nothing"} cannot follow ${option}=`, hint, [

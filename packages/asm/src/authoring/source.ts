@@ -27,6 +27,7 @@ export function withText({ written, call }: Statement, text: string): Statement 
 const STRING_OR_COMMENT = /"(?:[^"\\]|\\.)*"?|\/\/.*|\/\*.*?(\*\/|$)/g;
 const LEADING_LABEL = /^\s*(?:[\w.]|\$\([^:]*\)|\$)+:/;
 const DIRECTIVE = /^\s*(\.[\w.]+)/;
+const LIST_PUNCTUATION = /"(?:[^"\\]|\\.)*"|[,;()[\]{}]/g;
 const MOST_CALLS_SHOWN = 3;
 
 const blank = (text: string): string => " ".repeat(text.length);
@@ -89,16 +90,18 @@ function trimmed(text: string, start: number, end: number): Span {
 export function splitList(text: string, from: number): Span[] {
   const spans: Span[] = [];
   let [start, depth, end] = [from, 0, text.length];
-  for (const { 0: token, index } of text.slice(from).matchAll(/"(?:[^"\\]|\\.)*"|[,;()[\]{}]/g)) {
+  LIST_PUNCTUATION.lastIndex = from;
+  for (let match = LIST_PUNCTUATION.exec(text); match; match = LIST_PUNCTUATION.exec(text)) {
+    const { 0: token, index } = match;
     if (token === ";") {
-      end = from + index;
+      end = index;
       break;
     }
     if ("([{".includes(token)) depth++;
     else if (")]}".includes(token)) depth--;
     else if (token === "," && depth <= 0) {
-      spans.push(trimmed(text, start, from + index));
-      start = from + index + 1;
+      spans.push(trimmed(text, start, index));
+      start = index + 1;
     }
   }
   const last = trimmed(text, start, end);

@@ -1,18 +1,11 @@
-/*
- * Runs the language server on a thread of its own, since only a new thread's heap can be sized.
- *
- * Scheduling a kernel of 5,000 instructions makes some 50 MB of short-lived objects. That overflows V8's usual young
- * generation, so they reach the old one, and every fifth keystroke waits for a full garbage collection.
- */
+// Runs the language server on a thread of its own, since only a new thread's heap can be sized: see `expectKeystrokes`.
 import { once } from "node:events";
 import { finished } from "node:stream/promises";
 import { definitions, type SourceOptions } from "../assembling/authoring.ts";
 import type { Context } from "../context.ts";
 import type { ServerSetup } from "../lsp/thread.ts";
+import { expectKeystrokes } from "../start/tuning.ts";
 import { startWorker } from "../workers/start-worker.ts";
-
-/** V8 allocates in a third of it at a time. */
-const YOUNG_GENERATION_MB = 192;
 
 /** Ends the process, with the status that the protocol asks for, when the server ends. */
 export async function lsp(
@@ -20,12 +13,12 @@ export async function lsp(
   { host, plugins: { tablesFolder } }: Context,
 ): Promise<void> {
   const setup: ServerSetup = { defines: definitions(define), includeDir, architecture: arch, tablesFolder };
+  await expectKeystrokes();
   const server = startWorker(host, "lsp", setup, {
     stdin: true,
     stderr: false,
     // The protocol's library looks for --clientProcessId there.
     argv: process.argv.slice(2),
-    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
   });
   // Not a pipe, which would pass a large document on 64 KB at a time, with a kernel's analysis between any two.
   process.stdin.on("data", (chunk) => server.stdin?.write(chunk)).on("end", () => server.stdin?.end());

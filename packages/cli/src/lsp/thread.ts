@@ -6,7 +6,6 @@ import { createConnection } from "vscode-languageserver/node";
 import { readIncluded } from "../assembling/authoring.ts";
 import type { Host } from "../host.ts";
 import { Plugins } from "../plugins/plugins.ts";
-import { expectKeystrokes } from "../start/tuning.ts";
 import { answerEditor } from "./server.ts";
 
 export interface ServerSetup {
@@ -17,11 +16,7 @@ export interface ServerSetup {
 }
 
 /** Returns at once. The connection ends the thread when the editor says so, or goes away. */
-export async function serve(
-  host: Host,
-  { defines, includeDir, architecture, tablesFolder }: ServerSetup,
-): Promise<void> {
-  await expectKeystrokes();
+export function serve(host: Host, { defines, includeDir, architecture, tablesFolder }: ServerSetup): void {
   // The main thread has shown the plugins' warnings already.
   const plugins = new Plugins(host, tablesFolder, () => {});
   const workspace = new Workspace({

@@ -8,9 +8,9 @@ import { Document, type KernelCode } from "@warpsmith/editor";
 
 /** A smaller kernel is quick anyway, and a larger one would take too long. */
 const [LEAST_INSTRUCTIONS, MOST_INSTRUCTIONS] = [1500, 15_000];
-const ROUNDS = 3;
-/** The scheduler takes other paths for a written control field than for an open one, so both are typed. */
-const TYPED = "[B------:R-:W-:-:S05] NOP ;\nNOP ;\n";
+const WRITTEN = "[B------:R-:W-:-:S05] NOP ;\n";
+/** Each takes the place of the one before. The scheduler takes other paths for a written control field than for an open one. */
+const TYPED = [`${WRITTEN}NOP ;\n`, WRITTEN, "NOP ;\n", `${WRITTEN}NOP ;\n`];
 /** In ms. A message takes several turns of the event loop to reach its handler, so one turn is too few. */
 const PAUSE = 2;
 
@@ -40,15 +40,17 @@ export async function warmUp(
   });
   if (!unit) return;
   const typedAt = lineToTypeAt(unit.kernels[0]);
-  // With nowhere to type, the copy is only read again.
-  const [line, text] = typedAt === undefined ? [0, ""] : [typedAt - 1, TYPED];
   isWarm = true;
   const copy = new Document(uri, unit.text, workspace);
-  const start = { line, character: 0 };
-  for (let round = 0; round < ROUNDS; round++) {
+  const start = { line: (typedAt ?? 1) - 1, character: 0 };
+  let end = start;
+  for (const lines of TYPED) {
     await setTimeout(PAUSE);
     if (!isWanted()) return;
-    copy.edit({ range: { start, end: start }, text });
+    // With nowhere to type, the copy is only read again.
+    const text = typedAt === undefined ? "" : lines;
+    copy.edit({ range: { start, end }, text });
+    end = { line: start.line + text.split("\n").length - 1, character: 0 };
     await copy.step();
   }
 }

@@ -24,8 +24,11 @@ const LARGE_HEAP = "--heap-growing-percent=20";
 
 /** After some idle seconds V8 would shrink the heap and drop compiled code, and the next keystroke take four times as long. */
 const STAY_WARM = "--no-memory-reducer";
-/** What one keystroke builds is garbage by the next, so none of it should start in the old generation. */
-const STAY_YOUNG = "--no-allocation-site-pretenuring";
+/**
+ * Scheduling 5,000 instructions makes some 50 MB of short-lived objects. In a heap of the usual size they reach the old
+ * generation, and every fifth keystroke waits for a full garbage collection.
+ */
+const STAY_YOUNG = "--max-semi-space-size=64 --initial-old-space-size=128 --no-allocation-site-pretenuring";
 
 let isTuned = false;
 
@@ -45,7 +48,7 @@ export function expectShortRun(): Promise<void> {
   return tune(SPREAD_RUN);
 }
 
-/** For a language server, which must be quick from its first seconds on, and stay so. */
+/** For a language server, which must be quick from its first seconds on, and stay so. The heap's sizes hold only for threads that start later. */
 export function expectKeystrokes(): Promise<void> {
   return tune(`${SHORT_RUN} ${STAY_WARM} ${STAY_YOUNG}`);
 }
