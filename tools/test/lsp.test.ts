@@ -1,3 +1,5 @@
+import { spawnSync } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -335,4 +337,27 @@ test("a listing without its words says that it is not checked", async () => {
   const listing = readFileSync(join(REPOSITORY, "packages/cli/test/saxpy.sm_86.txt"), "utf8");
   const file = await open(listing.replaceAll(/\/\* 0x\w+ \*\//g, ""), "sass");
   expect(file.diagnostics).toMatchObject([{ severity: 3, code: "no-control" }]);
+});
+
+describe("the server's end", () => {
+  const statusAfter = async (act, ...options) => {
+    const fresh = new Client(...options);
+    const exited = once(fresh.server, "exit");
+    await fresh.initialize();
+    await act(fresh);
+    return (await exited)[0];
+  };
+
+  test("an exit without a shutdown has status 1", async () => {
+    expect(await statusAfter(({ connection }) => connection.sendNotification("exit"))).toBe(1);
+  });
+
+  test("it ends when its input does", async () => {
+    expect(await statusAfter(({ server }) => server.stdin.end())).toBe(1);
+  });
+
+  test("it ends when the editor's process is gone", async () => {
+    const { pid } = spawnSync(process.execPath, ["--version"]);
+    expect(await statusAfter(() => {}, `--clientProcessId=${pid}`)).toBe(1);
+  }, 30_000);
 });

@@ -2,6 +2,7 @@ import type { TrackedFile } from "@warpsmith/core";
 import { BitSet } from "@warpsmith/program";
 import type { Group } from "./groups.ts";
 import type { InstructionGraph } from "./instruction-graph.ts";
+import type { Interference } from "./interference.ts";
 
 export const UNPLACED = -1;
 const RETRIES = 8;
@@ -24,7 +25,7 @@ export class Colouring {
   readonly #groupAt: (Group | undefined)[] = [];
 
   /** It adds to `interference`. */
-  constructor(graph: InstructionGraph, groups: readonly Group[], interference: readonly BitSet[]) {
+  constructor(graph: InstructionGraph, groups: readonly Group[], interference: Interference) {
     const { base, end } = graph.numbering;
     this.groups = groups;
     const sizes = groups.map(({ file }) => end[file as TrackedFile] - base[file as TrackedFile]);
@@ -42,6 +43,7 @@ export class Colouring {
       if (kind.has.asynchronous) for (const { location } of [...reads, ...writes]) held.add(location);
     }
     const poolOf = (group: Group | undefined) => group && graph.variables[group.variable].pool;
+    const listed: number[] = [];
     for (const group of groups) {
       // An exclusive variable interferes with everything, except the numbered registers that its own pool lists.
       const isPooled = poolOf(group) !== undefined && !group.file.startsWith("U");
@@ -51,26 +53,30 @@ export class Colouring {
       const apart = [...always, ...held].filter(
         (other) => !graph.request.trustPools || poolOf(this.#groupAt[other]) === poolOf(group),
       );
-      const neighbours: number[][] = [];
+      const neighbours = new Array<number[]>(group.length);
       for (let location = group.first; location < group.first + group.length; location++) {
-        const row = interference[location];
-        for (const other of apart) row.add(other);
-        neighbours.push(this.#rivalsAmong(graph, row.members(), group));
+        for (const other of apart) interference.add(location, other);
+        neighbours[location - group.first] = this.#rivalsAmong(
+          graph,
+          listed,
+          interference.listRivals(location, listed),
+          group,
+        );
       }
       this.#neighbours.set(group, neighbours);
     }
   }
 
-  /** Cuts `locations` down to those of the group's file that are not its own. */
-  #rivalsAmong({ numbering }: InstructionGraph, locations: number[], group: Group): number[] {
+  /** Of the first `length` locations, those of the group's file that are not its own. It overwrites `locations`. */
+  #rivalsAmong({ numbering }: InstructionGraph, locations: number[], length: number, group: Group): number[] {
     let count = 0;
-    for (const location of locations) {
+    for (let at = 0; at < length; at++) {
+      const location = locations[at];
       const other = this.#groupAt[location];
       if (other !== group && (other?.file ?? numbering.fileOf(location)) === group.file)
         locations[count++] = location;
     }
-    locations.length = count;
-    return locations;
+    return locations.slice(0, count);
   }
 
   groupAt(location: number): Group | undefined {

@@ -9,6 +9,7 @@ import type { RegisterUses } from "@warpsmith/core";
 import { BitSet, Liveness, solveForward, UseList } from "@warpsmith/program";
 import { followWrittenWaits } from "./in-flight.ts";
 import { type InstructionGraph, NONE, type Node, type NodeBlock } from "./instruction-graph.ts";
+import { Interference } from "./interference.ts";
 
 type EdgeTest = (from: number, to: number) => boolean;
 
@@ -77,6 +78,20 @@ function setAtBlocks(
       join: (known, arriving) => known.union(arriving),
     },
   );
+}
+
+/**
+ * A load or store holds its registers until it is waited for. Where the author's control codes leave no room for another
+ * wait, nothing that is written before the author's own wait may take them.
+ */
+function holdUntilWrittenWaits(graph: InstructionGraph, interference: Interference): void {
+  const isWanted = ({ openWaits, writes }: Node): boolean => openWaits === 0 && writes.length > 0;
+  followWrittenWaits(graph, isWanted, ({ locations, node: producer, stage }, node) => {
+    const isFixed =
+      (stage === "results" ? producer.written.writeScoreboard : producer.written.readScoreboard) === null;
+    if (node.openWaits !== 0 && !isFixed) return;
+    for (const { location } of node.writes) for (const other of locations) interference.add(location, other);
+  });
 }
 
 export class Lifetimes {
@@ -151,36 +166,20 @@ export class Lifetimes {
     });
   }
 
-  /** For each location, those that it cannot share a register with. It may be among them itself. */
-  interference(): BitSet[] {
+  interference(): Interference {
     const graph = this.#graph;
-    const rows = Array.from({ length: graph.locations }, () => new BitSet(graph.locations));
-    const separate = (one: number, other: number): void => {
-      rows[one].add(other);
-      rows[other].add(one);
-    };
+    const interference = new Interference(graph.locations);
     this.forEach(({ reads, writes, kind }, live, set) => {
       for (const { location, operand } of writes) {
-        rows[location].addAll(live, set);
-        for (const other of writes) separate(location, other.location);
+        interference.addCommon(location, live, set);
+        for (const other of writes) interference.add(location, other.location);
         // A wide result may be written in steps, while sources are still being read.
         if (kind.facts.operands[operand].width > 2 && !kind.variable)
-          for (const other of reads) separate(location, other.location);
+          for (const other of reads) interference.add(location, other.location);
       }
     });
-    rows.forEach((row, location) => {
-      for (const other of row.members()) rows[other].add(location);
-    });
-    if (graph.request.trustPools) return rows;
-    // A load or store holds its registers until it is waited for. Where the author's control codes leave no room
-    // for another wait, nothing that is written before the author's own wait may take them.
-    const isWanted = ({ openWaits, writes }: Node): boolean => openWaits === 0 && writes.length > 0;
-    followWrittenWaits(graph, isWanted, ({ locations, node: producer, stage }, node) => {
-      const isFixed =
-        (stage === "results" ? producer.written.writeScoreboard : producer.written.readScoreboard) === null;
-      if (node.openWaits !== 0 && !isFixed) return;
-      for (const { location } of node.writes) for (const other of locations) separate(location, other);
-    });
-    return rows;
+    if (!graph.request.trustPools) holdUntilWrittenWaits(graph, interference);
+    interference.mirror();
+    return interference;
   }
 }

@@ -43,6 +43,8 @@ class Stalls {
   /** How far back the present search goes: on any path, and on a straight one. */
   #reach = 0;
   #straightReach = 0;
+  /** The paths that the present search has yet to follow. */
+  readonly #pending: Path[] = [];
 
   constructor(graph: InstructionGraph) {
     this.#graph = graph;
@@ -99,10 +101,10 @@ class Stalls {
     const { longestLatency, scoreboardDelay } = machine.verifier;
     this.#reach = Math.min(longestLatency, Math.max(this.#longest.to(consumer), scoreboardDelay, spacing));
     this.#straightReach = Math.max(this.#reach, spacing);
-    const pending: Path[] = [];
+    const pending = this.#pending;
     let worst: Path | undefined;
     let most = 0;
-    this.#extend(pending, consumer, undefined, visit);
+    this.#extend(consumer, undefined, visit);
     for (let path = pending.pop(); path; path = pending.pop()) {
       const missing = path.open
         ? neededDistance(machine, path.node, consumer, path.straight) - path.distance
@@ -111,13 +113,13 @@ class Stalls {
         worst = path;
         most = missing;
       }
-      this.#extend(pending, path.node, path, visit);
+      this.#extend(path.node, path, visit);
     }
     return worst && { path: worst, missing: most };
   }
 
   /** Adds the paths that go one step further back than `toward`, which ends at `from`. */
-  #extend(pending: Path[], from: Node, toward: Path | undefined, visit: number): void {
+  #extend(from: Node, toward: Path | undefined, visit: number): void {
     const { previous } = from;
     for (let at = 0; at < previous.length; at++) {
       const node = previous[at];
@@ -129,7 +131,7 @@ class Stalls {
       node.visit = visit;
       node.note = distance;
       const open = (toward?.open ?? from.hasOpenStall) || node.hasOpenStall;
-      pending.push({ node, distance, open, straight, toward });
+      this.#pending.push({ node, distance, open, straight, toward });
     }
   }
 
@@ -139,6 +141,7 @@ class Stalls {
    * issues together only last, since that costs an issue slot. Returns the cycles that did not fit.
    */
   #lengthen(path: Path, cycles: number): number {
+    if (!path.toward) return cycles - this.#raise(path.node, cycles);
     const nodes: Node[] = [];
     for (let step: Path | undefined = path; step; step = step.toward) nodes.push(step.node);
     const isSpared = ({ cycles, weight }: Node): number => Number(cycles === 0 && weight > 1);

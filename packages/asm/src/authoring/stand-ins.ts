@@ -23,11 +23,13 @@ export interface StandIn extends NamedOperand {
   readonly file: RegisterFile;
 }
 
+type Numbered = Pick<StandIn, "file" | "placeholder">;
+
 const PLACEHOLDER_STEP: Readonly<Partial<Record<RegisterFile, number>>> = { R: 4, UR: 4 };
 const NUMBERED = /\b(U?[RP])(\d+)\b/gi;
 
 /** The registers that an instruction gives by their numbers, or by names that are fixed to one. */
-function numberedIn(text: string, mentions: readonly Mention[]): Pick<StandIn, "file" | "placeholder">[] {
+function numberedIn(text: string, mentions: readonly Mention[]): Numbered[] {
   const numbered = [];
   NUMBERED.lastIndex = 0;
   for (let match = NUMBERED.exec(text); match; match = NUMBERED.exec(text))
@@ -38,7 +40,14 @@ function numberedIn(text: string, mentions: readonly Mention[]): Pick<StandIn, "
 }
 
 function positionOf(standIns: readonly StandIn[], { variable, element }: Mention): number {
-  return standIns.findIndex((one) => one.variable === variable && one.element === element);
+  for (let at = 0; at < standIns.length; at++)
+    if (standIns[at].variable === variable && standIns[at].element === element) return at;
+  return -1;
+}
+
+function hasRegister(registers: readonly Numbered[], file: RegisterFile, number: number): boolean {
+  for (const one of registers) if (one.placeholder === number && one.file === file) return true;
+  return false;
 }
 
 /**
@@ -52,11 +61,9 @@ function standInsFor(text: string, mentions: readonly Mention[], endsInTie: bool
     const { file, variable, element } = mention;
     if (variable === undefined || positionOf(operands, mention) >= 0) continue;
     let placeholder = 0;
-    while (taken.some((one) => one.placeholder === placeholder && one.file === file))
+    while (hasRegister(taken, file, placeholder) || hasRegister(operands, file, placeholder))
       placeholder += PLACEHOLDER_STEP[file] ?? 1;
-    const standIn = { variable, element, placeholder, file };
-    taken.push(standIn);
-    operands.push(standIn);
+    operands.push({ variable, element, placeholder, file });
   }
   if (!endsInTie) return operands;
   const [first, second] = mentions.slice(-2).map((mention) => positionOf(operands, mention));

@@ -28,9 +28,9 @@ export class BitSet {
     this.#words[member >> 5] &= ~(1 << member);
   }
 
-  /** Adds the members of `other` that are also in `within`. */
-  addAll(other: BitSet, within: BitSet): void {
-    for (let at = 0; at < this.#words.length; at++) this.#words[at] |= other.#words[at] & within.#words[at];
+  /** Sets the bits of its members that are also in `within`, in a row of a bit matrix that starts at word `start`. */
+  markIn(matrix: Int32Array, start: number, within: BitSet): void {
+    for (let at = 0; at < this.#words.length; at++) matrix[start + at] |= this.#words[at] & within.#words[at];
   }
 
   /** This very set if `other` adds nothing, which makes it a dataflow join. Neither set is changed. */
