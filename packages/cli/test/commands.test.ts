@@ -240,3 +240,14 @@ test.each([["dump"], ["dis", "--explicit"]])(
     expect(stdout).not.toContain("blockDim");
   },
 );
+
+test("--kernel takes a name that is not ASCII as typed, and as JSON gives it", () => {
+  const named = workspace({ k: emptyKernel("sm_86", '"café€"') });
+  const names = (pattern) =>
+    JSON.parse(named.run(["list", "--json", "--kernel", pattern, "k"]).stdout)[0].kernels.map(
+      ({ name }) => name,
+    );
+  const [name] = names("café€");
+  expect(Buffer.from(name, "latin1").toString()).toBe("café€");
+  expect(names(name)).toEqual([name]);
+});

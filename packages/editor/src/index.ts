@@ -13,8 +13,9 @@
  */
 export { Document, formatOf, type KernelOutline, type TextChange } from "./document/document.ts";
 export type { KernelCode } from "./document/kernel-code.ts";
+export { link } from "./document/reading.ts";
 export type { Unit } from "./document/unit.ts";
-export { type Host, type Tools, Workspace } from "./document/workspace.ts";
+export { type Host, type Linked, type LinkRequest, type Tools, Workspace } from "./document/workspace.ts";
 export { completionsAt } from "./features/completion.ts";
 export type { Fix } from "./features/fixes.ts";
 export { hintsIn } from "./features/hints.ts";

@@ -6,10 +6,11 @@ import volta from "@warpsmith/arch-volta-turing";
 import { disassemble } from "@warpsmith/asm";
 import { assembleAuthored } from "@warpsmith/asm/authoring";
 import { readCubin } from "@warpsmith/cubin";
-import { Document, problemsOf, Workspace } from "@warpsmith/editor";
+import { Document, link, problemsOf, Workspace } from "@warpsmith/editor";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
 import { file as cuasmFile } from "../../../tools/dist/cuasm-file.js";
+import { HEAD, longKernel } from "../../../tools/dist/long-kernel.js";
 
 const plugins = [ampere, blackwell, maxwell, volta];
 const workspace = new Workspace({
@@ -319,3 +320,32 @@ test.each(["sm_52", "sm_86", "sm_120.cuda13"])(
     expect(hazards()).toEqual([]);
   },
 );
+
+test("an edit does not wait for the host's link, and saves during a link lead to only one more", async () => {
+  const requests = [];
+  const linking = new Workspace({
+    ...workspace.host,
+    link: (request) => new Promise((resolve) => requests.push(() => resolve(link(request, workspace)))),
+  });
+  const document = new Document("file:///k", HEAD + longKernel("a", 50) + longKernel("b", 50), linking, 0);
+  const codes = () => problemsOf(document).map(({ code }) => code);
+  const runs = [document.analyse()];
+  await vi.waitFor(() => expect(requests).toHaveLength(1));
+
+  document.edit({ text: document.text.replace(".shared 128", ".shared 1000000\nNOPE ;") });
+  await document.step();
+  expect(codes()).toEqual(["unknown-opcode"]);
+  for (const text of [document.text, document.text.replace("NOPE ;", "")]) {
+    document.edit({ text });
+    document.refresh();
+    runs.push(document.analyse());
+    await document.unitAt(4).read();
+  }
+  expect(requests).toHaveLength(1);
+
+  requests[0]();
+  await vi.waitFor(() => expect(requests).toHaveLength(2));
+  requests[1]();
+  await Promise.all(runs);
+  expect([requests.length, codes()]).toEqual([2, ["shared-limit"]]);
+});

@@ -10,7 +10,7 @@ import { SOURCES } from "./sources.ts";
 const HELP = `Usage: npm run keystrokes -- [--kernels COUNT] [--only PATTERN] [--pause SECONDS] [FILE ...]
 
 Times \`warpsmith lsp\` from a keystroke to its diagnostics. In the middle of the file it opens a line, types an
-instruction into it, changes that ten times, takes its control field away and edits it again, and deletes the line. With
+instruction into it, saves, changes it ten times, takes its control field away, edits it again and deletes the line. With
 no file it takes kernels of 5,000 instructions in each kind of source whose name matches: one, and then a hundred
 (with macros, fifty). Near the end it pauses, by default for 20 seconds, since V8 treats an idle process differently.`;
 
@@ -20,6 +20,8 @@ const CHANGES = 10;
 const OPEN_CHANGES = 4;
 /** The pause comes this many edits before the end. */
 const BEFORE_END = 3;
+/** In ms, between saving and the next keystroke. */
+const AFTER_SAVING = 100;
 
 /** The edits, each with whether it leaves a text that assembles. */
 function editsAt(line: number, canSchedule: boolean): { range: Range; text: string; isWhole: boolean }[] {
@@ -61,6 +63,12 @@ async function measure(name: string, text: string, pause: number): Promise<void>
   const times: { elapsed: number; isWhole: boolean }[] = [];
   for (const [key, { isWhole, ...change }] of edits.entries()) {
     if (key === edits.length - BEFORE_END) await setTimeout(1000 * pause);
+    if (key === TYPED.length + 1) {
+      await client.connection.sendNotification("textDocument/didSave", {
+        textDocument: { uri: document.uri },
+      });
+      await setTimeout(AFTER_SAVING);
+    }
     const edited = { uri: document.uri, version: key + 2 };
     const time = await timed(() => client.notify("didChange", edited, { contentChanges: [change] }));
     assert.equal(errorsIn(time.result) === 0, isWhole, `the diagnostics did not follow keystroke ${key}`);

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { finished } from "node:stream/promises";
 import { definitions, type SourceOptions } from "../assembling/authoring.ts";
 import type { Context } from "../context.ts";
-import type { ServerSetup } from "../lsp/thread.ts";
+import type { ServerSetup } from "../lsp/workspace.ts";
 import { expectKeystrokes } from "../start/tuning.ts";
 import { startWorker } from "../workers/start-worker.ts";
 

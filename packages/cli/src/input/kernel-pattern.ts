@@ -42,7 +42,9 @@ let last: { symbol: string; names: string[] } | undefined;
 
 /** Whether `--kernel pattern` means this symbol: by its mangled or demangled name, or a glob of either. */
 export function matchesKernel(pattern: string, symbol: string, demangle: Demangle): boolean {
-  if (matchesGlob(pattern, symbol)) return true;
+  // A symbol has a character for each byte, and a pattern may be typed or be copied from JSON output.
+  if (matchesGlob(pattern, symbol) || matchesGlob(Buffer.from(pattern).toString("latin1"), symbol))
+    return true;
   if (last?.symbol !== symbol) {
     // Nsight Compute gives names that are demangled already.
     const demangled = demangle(symbol) ?? (symbol.includes("(") ? symbol : undefined);

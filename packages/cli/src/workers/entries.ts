@@ -8,6 +8,7 @@ interface WorkerEntry {
 export const WORKER_ENTRIES: Readonly<Record<string, () => Promise<WorkerEntry>>> = {
   dis: () => import("../jobs/dis.ts"),
   job: () => import("./worker.ts"),
-  lsp: () => import("../lsp/thread.ts"),
+  link: () => import("../lsp/link-thread.ts"),
+  lsp: () => import("../lsp/server-thread.ts"),
   run: () => import("../launch/worker.ts"),
 };

@@ -22,7 +22,7 @@ import {
   startsOf,
   withEdit,
 } from "./parts.ts";
-import { emptyReading, type Reading, read } from "./reading.ts";
+import { emptyReading, link, type Reading, read } from "./reading.ts";
 import { isBlocked, isSeparable, partsAround } from "./separation.ts";
 import { Unit } from "./unit.ts";
 import type { Workspace } from "./workspace.ts";
@@ -69,6 +69,8 @@ export class Document {
   /** By kernel. A document that is read whole has one unit, under its first part. */
   #units = new Map<Part, Unit>();
   #linked: Unit | undefined;
+  /** The unit that a step is linking. It may be outdated by now. */
+  #linking: Unit | undefined;
   #editedLine: number | undefined;
   readonly #mostLinesReadWhole: number;
   /** Whether it has had more instructions than that, as a short text with macros may. */
@@ -147,12 +149,20 @@ export class Document {
       return this.#unit(partsAround(kernel, this.format, parts), kernel);
     };
     this.#units = new Map(kernels.map((kernel) => [kernel, unitOf(kernel)]));
-    this.#linked ??= this.#unit(parts, undefined, true);
+    this.#linked ??= this.#linkedUnit();
   }
 
-  #unit(parts: readonly Part[], subject?: Part, linkOnly = false): Unit {
+  #unit(parts: readonly Part[], subject?: Part): Unit {
     const { format, uri, workspace } = this;
-    return new Unit(parts, subject, (text) => read(format, { uri, text, workspace, linkOnly }));
+    return new Unit(parts, subject, (text) => read(format, { uri, text, workspace, linkOnly: false }));
+  }
+
+  #linkedUnit(): Unit {
+    const { format, uri, workspace } = this;
+    return new Unit(this.#parts, undefined, async (text) => {
+      const request = { format, uri, text };
+      return { ...(await (workspace.host.link?.(request) ?? link(request, workspace))), kernels: [] };
+    });
   }
 
   get lineCount(): number {
@@ -200,13 +210,24 @@ export class Document {
     const isInFirst = line !== undefined && this.locate(line).part === this.#parts[0];
     const edited =
       line === undefined ? undefined : (this.unitAt(line) ?? (isInFirst ? undefined : this.#linked));
-    // Linking cannot be interrupted, and would keep the next keystroke waiting, so it comes last.
+    // Linking takes longest, so it comes last.
     const unit = [edited, ...this.#units.values(), this.#linked].find((one) => one && !one.reading);
     if (!unit) return false;
+    if (unit === this.#linked) return this.#link(unit).then(() => true);
     const reading = await unit.read();
     if (!this.#linked && unit.parts === this.#parts) this.#splitIfLarge(reading);
     for (const kernel of this.units.includes(unit) ? reading.kernels : []) kernel.findings();
     return true;
+  }
+
+  /** One link runs at a time. While an outdated one does, this only waits for it, since more edits may come. */
+  async #link(unit: Unit): Promise<void> {
+    this.#linking ??= unit;
+    try {
+      await this.#linking.read();
+    } finally {
+      this.#linking = undefined;
+    }
   }
 
   /** Given what the whole text came to. That also serves as the result of linking. */
@@ -227,7 +248,7 @@ export class Document {
   /** Assembles the text as it is now. Undefined if it has an error, which is then among its problems. */
   async assemble(): Promise<Uint8Array | undefined> {
     const isStale = this.#linked?.parts !== this.#parts;
-    if (this.#linked && isStale) this.#linked = this.#unit(this.#parts, undefined, true);
+    if (this.#linked && isStale) this.#linked = this.#linkedUnit();
     return (await this.units[0].read()).bytes;
   }
 

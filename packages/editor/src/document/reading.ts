@@ -8,17 +8,11 @@ import { listKernels, readCubin } from "@warpsmith/cubin";
 import { nameOf, programOfListing, programsOf } from "@warpsmith/program";
 import { KernelCode } from "./kernel-code.ts";
 import type { Format } from "./parts.ts";
-import type { Tools, Workspace } from "./workspace.ts";
+import type { Linked, LinkRequest, Tools, Workspace } from "./workspace.ts";
 
-/** Places count lines within the text that was read. */
-export interface Reading {
-  /** What is wrong with single lines. */
-  readonly diagnostics: Diagnostic[];
-  /** What only the whole file shows. */
-  readonly linkDiagnostics: Diagnostic[];
+export interface Reading extends Linked {
   tools?: Tools;
   kernels: KernelCode[];
-  bytes?: Uint8Array;
 }
 
 export interface Source {
@@ -129,4 +123,14 @@ export async function read(format: Format, source: Source): Promise<Reading> {
   const reading = emptyReading();
   await attempt(reading.diagnostics, () => READERS[format](source, reading));
   return reading;
+}
+
+export async function link({ format, uri, text }: LinkRequest, workspace: Workspace): Promise<Linked> {
+  const { diagnostics, linkDiagnostics, bytes } = await read(format, {
+    uri,
+    text,
+    workspace,
+    linkOnly: true,
+  });
+  return { diagnostics, linkDiagnostics, bytes };
 }

@@ -1,7 +1,24 @@
 import { Checker } from "@warpsmith/analysis/check";
 import { Codec, loadTarget } from "@warpsmith/codec";
-import type { Architecture, ArchPlugin } from "@warpsmith/core";
+import type { Architecture, ArchPlugin, Diagnostic } from "@warpsmith/core";
 import { loadMachine, type Machine } from "@warpsmith/program";
+import type { Format } from "./parts.ts";
+
+/** A whole text to assemble. It and its result are plain data, so they can pass between threads. */
+export interface LinkRequest {
+  readonly format: Format;
+  readonly uri: string;
+  readonly text: string;
+}
+
+/** Places count lines within the text that was read. */
+export interface Linked {
+  /** What is wrong with single lines. */
+  readonly diagnostics: Diagnostic[];
+  /** What only the whole file shows. */
+  readonly linkDiagnostics: Diagnostic[];
+  bytes?: Uint8Array;
+}
 
 /** What the program around the documents provides. */
 export interface Host {
@@ -11,6 +28,8 @@ export interface Host {
   architectures(): Promise<readonly Architecture[]>;
   /** Finds the file that `.include` names in the file `from`. Both that and `file` are URIs. */
   include?(name: string, from: string): { file: string; text: string } | undefined;
+  /** Calls `link` on another thread. A large document takes seconds to link, and without this an edit has to wait. */
+  link?(request: LinkRequest): Promise<Linked>;
   /** Constants for `.wsass` sources, as `-D` gives them. */
   readonly defines?: Readonly<Record<string, string>>;
   /** The architecture to assume for a listing that does not name its own. */

@@ -1,13 +1,11 @@
-// What the language server's thread runs. commands/lsp.ts says why it has one.
 import { dirname, resolve } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { Workspace } from "@warpsmith/editor";
-import { createConnection } from "vscode-languageserver/node";
+import { type Host as EditorHost, Workspace } from "@warpsmith/editor";
 import { readIncluded } from "../assembling/authoring.ts";
 import type { Host } from "../host.ts";
 import { Plugins } from "../plugins/plugins.ts";
-import { answerEditor } from "./server.ts";
 
+/** The command's flags, as a thread gets them. */
 export interface ServerSetup {
   readonly defines: Readonly<Record<string, string>>;
   readonly includeDir: readonly string[];
@@ -15,11 +13,14 @@ export interface ServerSetup {
   readonly tablesFolder: string | undefined;
 }
 
-/** Returns at once. The connection ends the thread when the editor says so, or goes away. */
-export function serve(host: Host, { defines, includeDir, architecture, tablesFolder }: ServerSetup): void {
+export function workspaceOf(
+  host: Host,
+  { defines, includeDir, architecture, tablesFolder }: ServerSetup,
+  link?: EditorHost["link"],
+): Workspace {
   // The main thread has shown the plugins' warnings already.
   const plugins = new Plugins(host, tablesFolder, () => {});
-  const workspace = new Workspace({
+  return new Workspace({
     plugin: (target) => plugins.plugin(target),
     architectures: () => plugins.architectures(),
     include(name, from) {
@@ -27,8 +28,8 @@ export function serve(host: Host, { defines, includeDir, architecture, tablesFol
       const found = readIncluded(name, [...beside, ...includeDir]);
       return found && { file: pathToFileURL(resolve(found.file)).href, text: found.text };
     },
+    link,
     defines,
     architecture,
   });
-  answerEditor(createConnection(process.stdin, process.stdout), workspace);
 }
