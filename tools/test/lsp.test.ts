@@ -339,6 +339,29 @@ test("a listing without its words says that it is not checked", async () => {
   expect(file.diagnostics).toMatchObject([{ severity: 3, code: "no-control" }]);
 });
 
+test("the names of included files are completed and followed, but not renamed", async () => {
+  const folder = mkdtempSync(join(tmpdir(), "warpsmith-lsp-"));
+  try {
+    writeFileSync(
+      join(folder, "outer.inc"),
+      '.include "inner.inc"\n.macro CLEAR to\nMOV to, RZ ;\n.endmacro\n',
+    );
+    writeFileSync(join(folder, "inner.inc"), "\n.const TILE = 64\n");
+    const uriOf = (name) => pathToFileURL(join(folder, name)).href;
+    const text = `${HEAD}.include "outer.inc"\n.kernel k\nCLEAR R0\nMOV R1, TILE ;\nEXIT ;\n`;
+    const file = await client.open(uriOf("k.wsass"), text);
+    expect(file.diagnostics).toEqual([]);
+    const tile = { uri: uriOf("inner.inc"), range: { start: { line: 1, character: 7 } } };
+    expect(await ask(file, "definition", "TI|LE")).toMatchObject([tile]);
+    expect(await ask(file, "definition", "CL|EAR")).toMatchObject([{ uri: uriOf("outer.inc") }]);
+    expect(await uses(file, "TI|LE", true)).toMatchObject([tile, { uri: uriOf("k.wsass") }]);
+    expect((await ask(file, "completion", "R1, T|")).map(({ label }) => label)).toEqual(["TILE"]);
+    await expect(ask(file, "rename", "TI|LE", { newName: "SIZE" })).rejects.toThrow("an included file");
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+});
+
 describe("the server's end", () => {
   const statusAfter = async (act, ...options) => {
     const fresh = new Client(...options);

@@ -8,10 +8,11 @@
  * A label or a parameter may share its name with a register, as in LDC n, c[0x0][`(n)]. Its place says which is meant.
  */
 import { REGISTER_DIRECTIVES } from "@warpsmith/asm/draft";
-import type { Position, Range } from "vscode-languageserver-types";
+import type { Location, Position, Range } from "vscode-languageserver-types";
 import { definitionsOf } from "../document/definitions.ts";
 import { type Document, rangeIn } from "../document/document.ts";
-import { codeOf, type Part } from "../document/parts.ts";
+import { includedBy } from "../document/includes.ts";
+import { codeOf, type Part, splitParts } from "../document/parts.ts";
 import { partsOfInstruction } from "./instruction-text.ts";
 
 export type NameKind = "label" | "register" | "parameter" | "constant" | "macro";
@@ -19,7 +20,8 @@ export type NameKind = "label" | "register" | "parameter" | "constant" | "macro"
 export interface Name {
   readonly text: string;
   readonly kind: NameKind;
-  readonly definition: Range;
+  /** It may lie in an included file. */
+  readonly definition: Location;
 }
 
 interface Scope {
@@ -59,11 +61,19 @@ function scopeIn(outer: Scope | undefined, kind: Scope["kind"]): Scope {
   return { outer, kind, addresses: new Map(), others: new Map() };
 }
 
-function define(scope: Scope, line: number, code: string, pattern: RegExp, kind: NameKind): void {
+function define(
+  scope: Scope,
+  uri: string,
+  line: number,
+  code: string,
+  pattern: RegExp,
+  kind: NameKind,
+): void {
   const names = isAddress(kind) ? scope.addresses : scope.others;
   for (const { 1: text, indices } of code.matchAll(pattern)) {
     const [start, end] = indices?.[1] ?? [0, 0];
-    if (!names.has(text)) names.set(text, { text, kind, definition: rangeIn(line, start, end) });
+    if (!names.has(text))
+      names.set(text, { text, kind, definition: { uri, range: rangeIn(line, start, end) } });
   }
 }
 
@@ -74,6 +84,7 @@ function lookUp(scope: Scope | undefined, text: string, wantsAddress: boolean): 
 }
 
 export class Names {
+  readonly #uri: string;
   readonly #lines = new Map<number, ScopedLine>();
   readonly #file = scopeIn(undefined, "file");
   /** By each kernel's name, and by its id in braces. */
@@ -81,16 +92,30 @@ export class Names {
 
   /** Reads what the names on one line can refer to. With `everywhere`, that is the whole document. */
   constructor(document: Document, line: number, everywhere = false) {
+    const { uri, parts, workspace } = document;
+    const isWsass = document.format === "wsass";
     const { part: own } = document.locate(line);
-    for (const part of document.parts) {
+    this.#uri = uri;
+    for (const part of parts) {
       const isWhole = everywhere || own.kernel === undefined || part.kernel === undefined || part === own;
       // Of another kernel, only its constants and macros can be meant.
       const offsets = isWhole ? part.lines.keys() : definitionsOf(part).offsets;
-      this.#read(part, offsets, document.startOf(part) ?? 0, document.format === "wsass");
+      this.#read(uri, part, offsets, document.startOf(part) ?? 0, isWsass);
+    }
+    for (const [file, part] of isWsass ? includedBy([parts[0], own], uri, workspace.host) : []) {
+      // What its kernels define is not seen here.
+      const [head] = splitParts(part.lines, "wsass");
+      this.#read(file, head, head.lines.keys(), 0, isWsass);
     }
   }
 
-  #read({ lines, kernel }: Part, offsets: Iterable<number>, start: number, kernelsAreScopes: boolean): void {
+  #read(
+    uri: string,
+    { lines, kernel }: Part,
+    offsets: Iterable<number>,
+    start: number,
+    kernelsAreScopes: boolean,
+  ): void {
     const top = kernel !== undefined && kernelsAreScopes ? scopeIn(this.#file, "kernel") : this.#file;
     if (kernel !== undefined) this.#kernels.set(kernel, top);
     let [scope, inComment] = [top, false];
@@ -102,9 +127,9 @@ export class Names {
       const word = directive.toLowerCase();
       for (const [pattern, kind] of DEFINED) {
         const isShared = (kind === "macro" || kind === "constant") && scope.kind !== "macro";
-        define(isShared ? this.#file : scope, line, code, pattern, kind);
+        define(isShared ? this.#file : scope, uri, line, code, pattern, kind);
       }
-      if (Object.hasOwn(REGISTER_DIRECTIVES, word)) define(scope, line, code, REGISTERS, "register");
+      if (Object.hasOwn(REGISTER_DIRECTIVES, word)) define(scope, uri, line, code, REGISTERS, "register");
       else if (word === ".origin") this.#kernels.set(`{${/\bk[\da-f]{6}\w*/.exec(code)?.[0]}}`, top);
       else if (word === ".piece") scope = this.#kernels.get(argument) ?? top;
       else if (word === ".endpiece") scope = top;
@@ -112,12 +137,12 @@ export class Names {
         scope = scope === top ? top : (scope.outer ?? top);
       else if (word === ".macro" || word === ".repeat") {
         scope = scopeIn(scope, "macro");
-        define(scope, line, code, ARGUMENTS, "constant");
+        define(scope, uri, line, code, ARGUMENTS, "constant");
       }
       const { control } = partsOfInstruction(code);
       if (control && !control.text.includes("$"))
         code = code.slice(0, control.start).padEnd(control.end) + code.slice(control.end);
-      this.#lines.set(line, { line, code, scope });
+      if (uri === this.#uri) this.#lines.set(line, { line, code, scope });
     }
   }
 
@@ -139,7 +164,7 @@ export class Names {
       const [before, after] = [code.slice(0, index), code.slice(index + word.length)];
       const name = resolve(BEFORE_ADDRESS.test(before) || after.startsWith(":")) as Name;
       // A directive's option, as in `bank=1`, is no name. Nor is a space or a type, unless a constant stands for it.
-      const isOption = /^=(?!=)/.test(after) && name.definition.start.line !== line;
+      const isOption = /^=(?!=)/.test(after) && name.definition.range.start.line !== line;
       const isKeyword = name.kind !== "constant" && (AFTER_SPACE.test(after) || BEFORE_TYPE.test(before));
       if (!isOption && !isKeyword) yield { name, range: rangeIn(line, index, index + name.text.length) };
     }
@@ -152,7 +177,7 @@ export class Names {
     );
   }
 
-  /** Every mention, the definition included. */
+  /** Every mention in the document, the definition included. */
   mentionsOf(wanted: Name): Range[] {
     return [...this.#lines.values()]
       .filter(({ code }) => code.includes(wanted.text))

@@ -114,7 +114,7 @@ async function follow(
 /** A name's definition, the writes whose value a register may hold, or the setters that a wait is for. */
 export async function definitionsAt(document: Document, position: Position): Promise<Location[]> {
   const named = mentionsAt(document, position);
-  if (named) return [{ uri: document.uri, range: named.name.definition }];
+  if (named) return [named.name.definition];
   return follow(document, position, ({ setters }) => setters);
 }
 
@@ -129,8 +129,11 @@ export async function referencesAt(
     return follow(document, position, ({ setters, users }) =>
       withDefinitions ? [...setters, ...users] : users,
     );
-  const { line, character } = named.name.definition.start;
-  return named.ranges
-    .filter(({ start }) => withDefinitions || start.line !== line || start.character !== character)
+  const { definition } = named.name;
+  const { line, character } = definition.range.start;
+  const isOwn = definition.uri === document.uri;
+  const mentions = named.ranges
+    .filter(({ start }) => withDefinitions || !isOwn || start.line !== line || start.character !== character)
     .map((range) => ({ uri: document.uri, range }));
+  return withDefinitions && !isOwn ? [definition, ...mentions] : mentions;
 }

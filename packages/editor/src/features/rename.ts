@@ -36,6 +36,11 @@ export async function renameAt(document: Document, position: Position, newText: 
   const found = mentionsAt(document, position);
   if (!found) throw refusal("there is no label or named register here", "put the cursor on one");
   const { name, names, ranges } = found;
+  if (name.definition.uri !== document.uri)
+    throw refusal(
+      `${name.text} is defined in an included file`,
+      "change it there, and in each file that includes that one",
+    );
   if (
     !(isAddress(name.kind) ? /^[A-Za-z_.$][\w.$]*$/ : /^[A-Za-z_]\w*$/).test(newText) ||
     isRegisterName(newText)
@@ -44,7 +49,7 @@ export async function renameAt(document: Document, position: Position, newText: 
       `${newText} cannot name a ${name.kind}`,
       "use letters, digits and _, and no register's name",
     );
-  const scopes = [name.definition.start.line, position.line];
+  const scopes = [name.definition.range.start.line, position.line];
   if (scopes.some((line) => names.visibleAt(line).some((other) => other !== name && other.text === newText)))
     throw refusal(`${newText} is already defined`, "choose another name");
   const edits = ranges.map((range) => ({ range, newText }));
