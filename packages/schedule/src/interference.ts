@@ -1,3 +1,4 @@
+import { lowestBit } from "@warpsmith/codec/table";
 import type { BitSet } from "@warpsmith/program";
 
 /** The interference graph, as a bit matrix: for each location, those that it cannot share a register with. */
@@ -37,7 +38,7 @@ export class Interference {
     let count = 0;
     for (let at = 0; at < this.#wordsPerRow; at++) {
       for (let rest = this.#matrix[start + at]; rest !== 0; rest &= rest - 1)
-        list[count++] = at * 32 + 31 - Math.clz32(rest & -rest);
+        list[count++] = at * 32 + lowestBit(rest);
     }
     return count;
   }

@@ -10,6 +10,7 @@
  * time. So the searches have a budget. A search beyond it is overdue: it adds a wait wherever it has got to, which is
  * always safe and also ends later searches there.
  */
+import { lowestBit } from "@warpsmith/codec/table";
 import { accessesOf, isOpen, type LateAccess, mustWait, Search, scoreboardsFor } from "./in-flight.ts";
 import {
   ALL_SCOREBOARDS,
@@ -211,7 +212,7 @@ class Scoreboards {
       const field = node.kind.has.countedAsRead ? "readScoreboard" : "writeScoreboard";
       if (node.written[field] === undefined) {
         while (counting[next]?.source <= node.source) next++;
-        node[field] = usesFirst ? 0 : lowestOf((counting[next] ?? counting[0]).namedScoreboards);
+        node[field] = usesFirst ? 0 : lowestBit((counting[next] ?? counting[0]).namedScoreboards);
       }
       this.#counting |= bitOf(node[field]);
     }
@@ -273,7 +274,7 @@ class Scoreboards {
   /** `node` waits for others, while the access has `left` cycles to go. */
   #addCostsOfPassing(costs: number[], access: LateAccess, node: Node, left: number): void {
     for (let rest = node.waits | node.namedScoreboards; rest !== 0; rest &= rest - 1) {
-      const scoreboard = lowestOf(rest);
+      const scoreboard = lowestBit(rest);
       if (scoreboard >= this.#count) return;
       costs[scoreboard] += this.#loss(
         access,
@@ -346,7 +347,7 @@ class Scoreboards {
           search.endPath();
           continue;
         }
-        this.#addWaits(node, usable & bitOf(own) || 1 << lowestOf(usable));
+        this.#addWaits(node, usable & bitOf(own) || 1 << lowestBit(usable));
       }
       hasWaited ||= (node.waits & covering) !== 0;
       if (isTrusted(node, covering)) search.endPath();
@@ -411,10 +412,6 @@ function dropRepeatedWaits(graph: InstructionGraph): void {
 /** The estimated cycles until an access completes. */
 function remaining(latency: number, steps: number): number {
   return Math.max(1, latency - steps * CYCLES_PER_STEP);
-}
-
-function lowestOf(mask: number): number {
-  return 31 - Math.clz32(mask & -mask);
 }
 
 export function assignScoreboards(graph: InstructionGraph): void {

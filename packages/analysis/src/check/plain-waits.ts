@@ -9,6 +9,7 @@
  *
  * One pass from the last instruction to the first keeps where each register and scoreboard is next used.
  */
+import { lowestBit } from "@warpsmith/codec/table";
 import type { Program, Stage } from "@warpsmith/core";
 import type { TimedProgram } from "./timed-program.ts";
 
@@ -71,8 +72,7 @@ export function unsettledAccesses({ program, variants, timing }: TimedProgram): 
     }
     for (let use = firstRead; use < readsEnd; use++) nextRead[reads.register[use]] = index;
     for (let use = firstWrite; use < writesEnd; use++) nextWrite[writes.register[use]] = index;
-    for (let mask = waitMask[index]; mask !== 0; mask &= mask - 1)
-      nextWait[31 - Math.clz32(mask & -mask)] = index;
+    for (let mask = waitMask[index]; mask !== 0; mask &= mask - 1) nextWait[lowestBit(mask)] = index;
   }
   return { results, sources };
 }

@@ -22,6 +22,7 @@ export {
   formatRanges,
   gather,
   halvesOf,
+  lowestBit,
   maskOf,
   overlaps,
   parseRanges,

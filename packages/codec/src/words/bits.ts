@@ -48,7 +48,7 @@ export function bitsOf(mask: Words): number[] {
   const bits: number[] = [];
   for (let word = 0; word < RECORD_WORDS; word++) {
     for (let rest = mask[word] | 0; rest !== 0; rest &= rest - 1) {
-      bits.push(word * 32 + 31 - Math.clz32(rest & -rest));
+      bits.push(word * 32 + lowestBit(rest));
     }
   }
   return bits;
@@ -65,6 +65,11 @@ export function overlaps(a: Words, b: Words): boolean {
 export function sameRecord(a: Words, aBase: number, b: Words, bBase: number): boolean {
   for (let word = 0; word < RECORD_WORDS; word++) if (a[aBase + word] ^ b[bBase + word]) return false;
   return true;
+}
+
+/** The number of the lowest bit that is set, or -1. */
+export function lowestBit(word: number): number {
+  return 31 - Math.clz32(word & -word);
 }
 
 export function countBits(word: number): number {

@@ -1,4 +1,4 @@
-import { countBits } from "@warpsmith/codec/table";
+import { countBits, lowestBit } from "@warpsmith/codec/table";
 
 /** A set of numbers below a fixed size, such as registers. Sets that are combined must have the same size. */
 export class BitSet {
@@ -68,8 +68,7 @@ export class BitSet {
   members(): number[] {
     const members: number[] = [];
     for (let at = 0; at < this.#words.length; at++) {
-      for (let rest = this.#words[at]; rest !== 0; rest &= rest - 1)
-        members.push(at * 32 + 31 - Math.clz32(rest & -rest));
+      for (let rest = this.#words[at]; rest !== 0; rest &= rest - 1) members.push(at * 32 + lowestBit(rest));
     }
     return members;
   }

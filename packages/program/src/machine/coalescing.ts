@@ -8,6 +8,7 @@
  * L1 must also look its lines up, and serves no two lanes at once for having the same address. Both show in the
  * measurements of gpu-strides, in RRZE-HPC/gpu-benches.
  */
+import { lowestBit } from "@warpsmith/codec/table";
 import type { MemoryAccess } from "@warpsmith/core";
 
 const LANES = 32;
@@ -35,7 +36,7 @@ const inBank = new Uint8Array(BANKS);
 function gather({ lows, highs }: Addresses, lanes: number, size: number): number {
   let [count, highest] = [0, -1];
   for (let rest = lanes; rest !== 0; rest &= rest - 1) {
-    const lane = 31 - Math.clz32(rest & -rest);
+    const lane = lowestBit(rest);
     const piece = Math.floor(((highs[lane] >>> 0) * 2 ** 32 + (lows[lane] >>> 0)) / size);
     // Addresses mostly rise, and then need no search.
     let at = piece > highest ? -1 : count - 1;

@@ -1,5 +1,6 @@
 import { type Codec, RECORD_WORDS } from "@warpsmith/codec";
 import type { Variant } from "@warpsmith/codec/table";
+import { lowestBit } from "@warpsmith/codec/table";
 import {
   type ArchPlugin,
   type Dependence,
@@ -199,7 +200,7 @@ export class Machine {
   longestSpacing(mask: number): number {
     let longest = 0;
     for (let rest = mask; rest !== 0; rest &= rest - 1)
-      longest = Math.max(longest, this.timing.spacings[31 - Math.clz32(rest & -rest)]?.cycles ?? 0);
+      longest = Math.max(longest, this.timing.spacings[lowestBit(rest)]?.cycles ?? 0);
     return longest;
   }
 

@@ -1,8 +1,6 @@
 export const TWO_TO_32 = 2 ** 32;
 
-export { countBits } from "@warpsmith/codec/table";
-
-export const lowestBit = (word: number): number => 31 - Math.clz32(word & -word);
+export { countBits, lowestBit } from "@warpsmith/codec/table";
 
 export function reverseBits(word: number): number {
   let reversed = 0;

@@ -1,3 +1,4 @@
+import { lowestBit } from "@warpsmith/codec/table";
 import type { Hazard } from "@warpsmith/core";
 import { solveForward } from "@warpsmith/program";
 import { type Hazards, named, plural, UNCHECKED } from "../findings.ts";
@@ -55,8 +56,6 @@ function raisedBy({ program }: TimedProgram, index: number): number {
   const [write, read] = [program.writeScoreboard[index], program.readScoreboard[index]];
   return (write < 0 ? 0 : 1 << write) | (read < 0 ? 0 : 1 << read);
 }
-
-const lowestBit = (mask: number): number => 31 - Math.clz32(mask & -mask);
 
 /**
  * A scoreboard is set a few cycles after its instruction issues. A wait that comes sooner sees zero and
