@@ -357,6 +357,22 @@ test("the names of included files are completed and followed, but not renamed", 
     expect(await uses(file, "TI|LE", true)).toMatchObject([tile, { uri: uriOf("k.wsass") }]);
     expect((await ask(file, "completion", "R1, T|")).map(({ label }) => label)).toEqual(["TILE"]);
     await expect(ask(file, "rename", "TI|LE", { newName: "SIZE" })).rejects.toThrow("an included file");
+    await expect(ask(file, "prepareRename", "TI|LE")).rejects.toThrow("an included file");
+
+    writeFileSync(join(folder, "registers.inc"), ".reg sum\n");
+    writeFileSync(
+      join(folder, "kernel.inc"),
+      '.kernel a\n.include "registers.inc"\n.const LATE = 1\nEXIT ;\n',
+    );
+    const kernels = '.kernel b\n.include "inner.inc"\nEXIT ;\n.kernel c\nMOV R1, TILE ;\nEXIT ;\n';
+    const other = await client.open(
+      uriOf("c.wsass"),
+      `${HEAD}/*\n.include "outer.inc"\n*/\n.include "kernel.inc"\n${kernels}`,
+    );
+    expect((await ask(other, "completion", "R1, T|")).map(({ label }) => label)).toEqual(["LATE", "TILE"]);
+    expect(await ask(other, "completion", "M|OV")).not.toContainEqual(
+      expect.objectContaining({ label: "CLEAR" }),
+    );
   } finally {
     rmSync(folder, { recursive: true });
   }

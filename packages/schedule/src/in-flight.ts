@@ -72,7 +72,7 @@ function waitsForUnnamed(access: LateAccess, { toUnknownCode, kind, handsOverTo 
   return toUnknownCode || kind.has.awaitsAll || handsOverTo.some((later) => touches(access, later));
 }
 
-/** Whether `node` must not issue before the access is over. */
+/** Whether `node` must not issue before the access is over. `LastUses.mayBeNeeded` must allow for every case here. */
 export function mustWait(machine: Machine, access: LateAccess, node: Node): boolean {
   if (node.waitsForUnnamed && waitsForUnnamed(access, node)) return true;
   if (access.awaited && machine.awaits(access.node.kind, node.kind)) return true;

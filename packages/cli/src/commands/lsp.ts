@@ -22,7 +22,8 @@ export async function lsp(
   });
   // Not a pipe, which would pass a large document on 64 KB at a time, with a kernel's analysis between any two.
   process.stdin.on("data", (chunk) => server.stdin?.write(chunk)).on("end", () => server.stdin?.end());
-  server.stdout.pipe(process.stdout);
+  // An editor that no longer reads has gone.
+  server.stdout.pipe(process.stdout).on("error", () => process.exit(1));
   try {
     const [[status]] = await Promise.all([once(server, "exit"), finished(server.stdout)]);
     process.exit(status);

@@ -1,14 +1,12 @@
-// Links one large document, while the server's thread goes on answering keystrokes.
+// What the thread of linker.ts runs.
 import { parentPort } from "node:worker_threads";
 import { type LinkRequest, link } from "@warpsmith/editor";
 import type { Host } from "../host.ts";
 import { type ServerSetup, workspaceOf } from "./workspace.ts";
 
-export interface LinkSetup {
-  readonly setup: ServerSetup;
-  readonly request: LinkRequest;
-}
-
-export async function serve(host: Host, { setup, request }: LinkSetup): Promise<void> {
-  parentPort?.postMessage(await link(request, workspaceOf(host, setup)));
+export function serve(host: Host, setup: ServerSetup): void {
+  const workspace = workspaceOf(host, setup);
+  parentPort?.on("message", async (request: LinkRequest) =>
+    parentPort?.postMessage(await link(request, workspace)),
+  );
 }

@@ -116,11 +116,12 @@ export class Document {
     this.#plan();
   }
 
-  /** Drops the results of linking and of included files. Call it when the document or an included file is saved. */
+  /** Drops what an edit or an included file may have outdated. Call it when the document or an included file is saved. */
   refresh(): void {
     this.#editedLine = undefined;
-    this.#linked = undefined;
-    if (this.#parts[0].lines.some((line) => INCLUDE.test(line))) this.#units.clear();
+    const includes = this.#parts[0].lines.some((line) => INCLUDE.test(line));
+    if (includes || this.#linked?.parts !== this.#parts) this.#linked = undefined;
+    if (includes) this.#units.clear();
     this.#plan();
   }
 
@@ -220,7 +221,7 @@ export class Document {
     return true;
   }
 
-  /** One link runs at a time. While an outdated one does, this only waits for it, since more edits may come. */
+  /** A document has one link at a time. While an outdated one does, this only waits for it, since more edits may come. */
   async #link(unit: Unit): Promise<void> {
     this.#linking ??= unit;
     try {

@@ -1,10 +1,24 @@
 // Whether a document's kernels can be read one at a time, and what each is then read with.
 import { definitionsOf } from "./definitions.ts";
-import { includedBy } from "./includes.ts";
+import { includedAt } from "./includes.ts";
 import { cached, type Format, type Part } from "./parts.ts";
 import type { Host } from "./workspace.ts";
 
 const INSTRUCTION = /^\s*(?:\/\*.*?\*\/\s*)?\[/;
+
+/** Each file that the first part includes, directly or through others, as a part. */
+function includedBy(first: Part, uri: string, host: Host): Part[] {
+  const files = new Map([[uri, first]]);
+  // The iterator also visits what is added on the way.
+  for (const [from, { lines }] of files) {
+    for (const line of lines) {
+      const found = includedAt(line, from, host);
+      if (found && !files.has(found.file))
+        files.set(found.file, { lines: found.lines, kernel: undefined, endsInComment: false });
+    }
+  }
+  return [...files.values()].slice(1);
+}
 
 const wordsOf = cached(({ lines }) => new Set(lines.join("\n").match(/\w+/g)));
 
@@ -22,7 +36,7 @@ function dataNeedsDefinitions([, ...parts]: readonly Part[]): boolean {
 export function isSeparable(format: Format, parts: readonly Part[], uri: string, host: Host): boolean {
   if (format !== "wsass") return format === "cuasm";
   const all = parts.map(definitionsOf);
-  const withIncluded = [...all, ...Array.from(includedBy([parts[0]], uri, host).values(), definitionsOf)];
+  const withIncluded = [...all, ...includedBy(parts[0], uri, host).map(definitionsOf)];
   const variables = new Set(withIncluded.flatMap(({ variables }) => variables));
   // A name with a pasted part may come to be any other.
   const isPasted = (name: string): boolean => name.includes("$(");

@@ -11,8 +11,8 @@ import { REGISTER_DIRECTIVES } from "@warpsmith/asm/draft";
 import type { Location, Position, Range } from "vscode-languageserver-types";
 import { definitionsOf } from "../document/definitions.ts";
 import { type Document, rangeIn } from "../document/document.ts";
-import { includedBy } from "../document/includes.ts";
-import { codeOf, type Part, splitParts } from "../document/parts.ts";
+import { includedAt } from "../document/includes.ts";
+import { codeOf, type Part, splitParts, startsOf } from "../document/parts.ts";
 import { partsOfInstruction } from "./instruction-text.ts";
 
 export type NameKind = "label" | "register" | "parameter" | "constant" | "macro";
@@ -30,6 +30,8 @@ interface Scope {
   /** Labels and parameters. */
   readonly addresses: Map<string, Name>;
   readonly others: Map<string, Name>;
+  /** The files that have been read into it. */
+  readonly included: Set<string>;
 }
 
 /** A line without its comments and control field. */
@@ -58,7 +60,7 @@ const AFTER_SPACE = /^\[[^[\]]*\]\s*\[/;
 export const isAddress = (kind: NameKind): boolean => kind === "label" || kind === "parameter";
 
 function scopeIn(outer: Scope | undefined, kind: Scope["kind"]): Scope {
-  return { outer, kind, addresses: new Map(), others: new Map() };
+  return { outer, kind, addresses: new Map(), others: new Map(), included: new Set() };
 }
 
 function define(
@@ -83,41 +85,54 @@ function lookUp(scope: Scope | undefined, text: string, wantsAddress: boolean): 
   return (wantsAddress ? (address ?? other) : (other ?? address)) ?? lookUp(scope.outer, text, wantsAddress);
 }
 
+/** Of another kernel, only its constants and macros can be meant. These lines have them. */
+function sharedLinesOf(part: Part): Iterable<number> {
+  const { hasMore, offsets } = definitionsOf(part);
+  return hasMore ? part.lines.keys() : offsets;
+}
+
 export class Names {
-  readonly #uri: string;
+  readonly #document: Document;
   readonly #lines = new Map<number, ScopedLine>();
   readonly #file = scopeIn(undefined, "file");
+  /** Stands for every kernel that an included file starts. No line of the document sees its names. */
+  readonly #includedKernels = scopeIn(this.#file, "kernel");
   /** By each kernel's name, and by its id in braces. */
   readonly #kernels = new Map<string, Scope>();
 
   /** Reads what the names on one line can refer to. With `everywhere`, that is the whole document. */
   constructor(document: Document, line: number, everywhere = false) {
-    const { uri, parts, workspace } = document;
-    const isWsass = document.format === "wsass";
     const { part: own } = document.locate(line);
-    this.#uri = uri;
-    for (const part of parts) {
-      const isWhole = everywhere || own.kernel === undefined || part.kernel === undefined || part === own;
-      // Of another kernel, only its constants and macros can be meant.
-      const offsets = isWhole ? part.lines.keys() : definitionsOf(part).offsets;
-      this.#read(uri, part, offsets, document.startOf(part) ?? 0, isWsass);
-    }
-    for (const [file, part] of isWsass ? includedBy([parts[0], own], uri, workspace.host) : []) {
-      // What its kernels define is not seen here.
-      const [head] = splitParts(part.lines, "wsass");
-      this.#read(file, head, head.lines.keys(), 0, isWsass);
+    this.#document = document;
+    for (const part of document.parts) {
+      const { kernel, lines } = part;
+      const top =
+        kernel !== undefined && document.format === "wsass" ? scopeIn(this.#file, "kernel") : this.#file;
+      if (kernel !== undefined) this.#kernels.set(kernel, top);
+      const isWhole = everywhere || own.kernel === undefined || kernel === undefined || part === own;
+      this.#read(
+        document.uri,
+        part,
+        isWhole ? lines.keys() : sharedLinesOf(part),
+        document.startOf(part) ?? 0,
+        top,
+      );
     }
   }
 
-  #read(
-    uri: string,
-    { lines, kernel }: Part,
-    offsets: Iterable<number>,
-    start: number,
-    kernelsAreScopes: boolean,
-  ): void {
-    const top = kernel !== undefined && kernelsAreScopes ? scopeIn(this.#file, "kernel") : this.#file;
-    if (kernel !== undefined) this.#kernels.set(kernel, top);
+  #include(line: string, from: string, scope: Scope): void {
+    const found = includedAt(line, from, this.#document.workspace.host);
+    if (!found || found.file === this.#document.uri || scope.included.has(found.file)) return;
+    scope.included.add(found.file);
+    const parts = splitParts(found.lines, "wsass");
+    const starts = startsOf(parts);
+    parts.forEach((part, at) => {
+      if (part.kernel === undefined) this.#read(found.file, part, part.lines.keys(), starts[at], scope);
+      else this.#read(found.file, part, sharedLinesOf(part), starts[at], this.#includedKernels);
+    });
+  }
+
+  #read(uri: string, { lines }: Part, offsets: Iterable<number>, start: number, top: Scope): void {
     let [scope, inComment] = [top, false];
     for (const offset of offsets) {
       const line = start + offset;
@@ -130,6 +145,7 @@ export class Names {
         define(isShared ? this.#file : scope, uri, line, code, pattern, kind);
       }
       if (Object.hasOwn(REGISTER_DIRECTIVES, word)) define(scope, uri, line, code, REGISTERS, "register");
+      else if (word === ".include" && scope === top) this.#include(lines[offset], uri, top);
       else if (word === ".origin") this.#kernels.set(`{${/\bk[\da-f]{6}\w*/.exec(code)?.[0]}}`, top);
       else if (word === ".piece") scope = this.#kernels.get(argument) ?? top;
       else if (word === ".endpiece") scope = top;
@@ -142,7 +158,7 @@ export class Names {
       const { control } = partsOfInstruction(code);
       if (control && !control.text.includes("$"))
         code = code.slice(0, control.start).padEnd(control.end) + code.slice(control.end);
-      if (uri === this.#uri) this.#lines.set(line, { line, code, scope });
+      if (uri === this.#document.uri) this.#lines.set(line, { line, code, scope });
     }
   }
 
@@ -164,7 +180,8 @@ export class Names {
       const [before, after] = [code.slice(0, index), code.slice(index + word.length)];
       const name = resolve(BEFORE_ADDRESS.test(before) || after.startsWith(":")) as Name;
       // A directive's option, as in `bank=1`, is no name. Nor is a space or a type, unless a constant stands for it.
-      const isOption = /^=(?!=)/.test(after) && name.definition.range.start.line !== line;
+      const { uri, range } = name.definition;
+      const isOption = /^=(?!=)/.test(after) && !(uri === this.#document.uri && range.start.line === line);
       const isKeyword = name.kind !== "constant" && (AFTER_SPACE.test(after) || BEFORE_TYPE.test(before));
       if (!isOption && !isKeyword) yield { name, range: rangeIn(line, index, index + name.text.length) };
     }

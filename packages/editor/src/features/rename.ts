@@ -4,15 +4,25 @@ import { sameBytes } from "@warpsmith/cubin/format";
 import type { Position, Range, TextEdit } from "vscode-languageserver-types";
 import { Document } from "../document/document.ts";
 import { linesOf } from "../document/parts.ts";
-import { isAddress, mentionsAt, Names } from "./names.ts";
+import { isAddress, mentionsAt, type Name, Names } from "./names.ts";
 
 function refusal(message: string, hint: string): InputError {
   return new InputError({ code: "rename", message, hint });
 }
 
-/** Undefined where there is nothing to rename. */
+function requireOwn({ uri }: Document, { text, definition }: Name): void {
+  if (definition.uri !== uri)
+    throw refusal(
+      `${text} is defined in an included file`,
+      "change it there, and in each file that includes that one",
+    );
+}
+
+/** Undefined where there is nothing to rename. Throws an InputError for a name from an included file. */
 export function renameRangeAt(document: Document, position: Position): Range | undefined {
-  return document.format === "listing" ? undefined : new Names(document, position.line).at(position)?.range;
+  const found = document.format === "listing" ? undefined : new Names(document, position.line).at(position);
+  if (found) requireOwn(document, found.name);
+  return found?.range;
 }
 
 /** Names are found in the text, so the assembler is asked whether the renamed text means the same. */
@@ -36,11 +46,7 @@ export async function renameAt(document: Document, position: Position, newText: 
   const found = mentionsAt(document, position);
   if (!found) throw refusal("there is no label or named register here", "put the cursor on one");
   const { name, names, ranges } = found;
-  if (name.definition.uri !== document.uri)
-    throw refusal(
-      `${name.text} is defined in an included file`,
-      "change it there, and in each file that includes that one",
-    );
+  requireOwn(document, name);
   if (
     !(isAddress(name.kind) ? /^[A-Za-z_.$][\w.$]*$/ : /^[A-Za-z_]\w*$/).test(newText) ||
     isRegisterName(newText)

@@ -1,6 +1,5 @@
 import { type Codec, RECORD_WORDS } from "@warpsmith/codec";
-import type { Variant } from "@warpsmith/codec/table";
-import { lowestBit } from "@warpsmith/codec/table";
+import { lowestBit, type Variant } from "@warpsmith/codec/table";
 import {
   type ArchPlugin,
   type Dependence,
