@@ -44,6 +44,8 @@ export default definePlugin({
       ...CONTROL_RULES_SINCE_VOLTA,
     },
     registers: { ...REGISTERS_SINCE_TURING, UR: { count: 80, constant: { name: "URZ", index: 255 } } },
+    // The low bit of the byte that an FP4 pair is taken from: `.B1` and `.B3`.
+    onceHiddenBits: [{ name: /^F2FP\b.*\.E2M1\.UNPACK_B$/, bit: 72 }],
     conventions: conventionsOf(target),
     flow,
   }),

@@ -93,6 +93,11 @@ export interface Architecture {
   readonly opcodeBits: BitList;
   readonly registers: Readonly<Partial<Record<RegisterFile, RegisterFileInfo>>>;
   readonly hiddenOperands: readonly HiddenOperand[];
+  /**
+   * Bits that the text shows, but that an earlier table took for hidden ones, by mnemonic with modifiers. A stored file
+   * that gives one with `&bits` still assembles to its old word, with a warning.
+   */
+  readonly onceHiddenBits?: readonly { readonly name: RegExp; readonly bit: number }[];
   readonly conventions: CodeConventions;
   readonly flow: FlowModel;
   readonly learning: LearningProfile;

@@ -8,8 +8,15 @@ import type { InstructionSet } from "../table/instruction-set.ts";
 import type { Form } from "../table/opcode.ts";
 import type { Variant } from "../table/variant.ts";
 import { CONTROL_LENGTH, parseControl } from "../text/control-parser.ts";
-import { Annotations, differingRuns, readsAlike, registerIndex, runsText } from "../text/hidden-bits.ts";
-import { registerText } from "../text/printer.ts";
+import {
+  Annotations,
+  differingRuns,
+  differsByOnceHiddenBit,
+  readsAlike,
+  registerIndex,
+  runsText,
+} from "../text/hidden-bits.ts";
+import { instructionText, registerText } from "../text/printer.ts";
 import { Literal, type NamedRegister, NO_NAMES, Scanner } from "../text/scanner.ts";
 import { overlaps, RECORD_WORDS, recordFromHex, type Words } from "../words/bits.ts";
 import { NO_SCOREBOARDS, NO_YIELD, STALL_MASK } from "../words/control.ts";
@@ -371,11 +378,7 @@ export class Assembler {
     const mayDiffer =
       annotations.hasBits ||
       (annotations.named.length > 0 && this.set.fullVariantOf(encoder.bits, 0) !== variant);
-    if (mayDiffer && !readsAlike(this.set, variant, unannotated, encoder.bits)) {
-      const hint = "remove the annotation, or undo the edit that it contradicts";
-      const { start, end } = annotations;
-      this.error("annotation", "these bits would change the instruction", hint, start, end);
-    }
+    if (mayDiffer && !readsAlike(this.set, variant, unannotated, encoder.bits)) this.reportChange(variant);
     const open = form.varies?.map((bits, word) => bits & ~annotations.bitsMask[word]);
     if (open?.some((bits) => bits !== 0)) {
       const used = runsText(differingRuns(encoder.bits, encoder.bits, open)).trim();
@@ -384,6 +387,29 @@ export class Assembler {
       this.atName("warning", "hidden-bits", message, hint);
     }
     return true;
+  }
+
+  /** For annotations that make another instruction of `variant`. */
+  private reportChange(variant: Variant): void {
+    const {
+      set,
+      annotations: { start, end },
+      encoder: { bits },
+    } = this;
+    const actual = differsByOnceHiddenBit(set, variant, this.unannotated, bits) && set.fullVariantOf(bits, 0);
+    if (actual) {
+      const message = `with these bits the instruction is \`${instructionText(actual, bits, 0, 0)}\`, which an earlier table misread`;
+      this.report("warning", {
+        code: "annotation",
+        message,
+        hint: "write that, or run `dis` again",
+        start,
+        end,
+      });
+    } else {
+      const hint = "remove the annotation, or undo the edit that it contradicts";
+      this.error("annotation", "these bits would change the instruction", hint, start, end);
+    }
   }
 
   private guessOperand(name: string, field: Field): void {

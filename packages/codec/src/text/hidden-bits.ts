@@ -4,7 +4,7 @@ import { registerRange } from "../assembler/errors/value-problems.ts";
 import type { InstructionSet } from "../table/instruction-set.ts";
 import type { Form } from "../table/opcode.ts";
 import type { Variant } from "../table/variant.ts";
-import { bitsOf, gather, RECORD_WORDS, scatter } from "../words/bits.ts";
+import { bitsOf, flipBit, gather, RECORD_WORDS, scatter } from "../words/bits.ts";
 import type { Field } from "../words/field.ts";
 import type { NamedRegister, Scanner } from "./scanner.ts";
 
@@ -58,6 +58,20 @@ export function readsAlike(
   return changed.fields.every(
     (field, index) => field.value(after, 0) === variant.fields[index].value(before, 0),
   );
+}
+
+/** Whether only one of the target's `onceHiddenBits` keeps `after` from reading like `before`. */
+export function differsByOnceHiddenBit(
+  set: InstructionSet,
+  variant: Variant,
+  before: Uint32Array,
+  after: Uint32Array,
+): boolean {
+  return (set.target.onceHiddenBits ?? []).some(({ name, bit }) => {
+    const restored = after.slice();
+    flipBit(restored, bit);
+    return name.test(variant.name) && readsAlike(set, variant, before, restored);
+  });
 }
 
 function bitRun(low: number, high: number): number[] {

@@ -10,7 +10,7 @@ import { groupBy } from "@warpsmith/program";
 import { type Oracle, runTogether } from "../oracle/oracle.ts";
 import { type Word, WordSpace } from "../oracle/word.ts";
 import type { DefinitionPool } from "../table/definitions.ts";
-import { freshWords, probesOfOpcode } from "../table/table-probes.ts";
+import { acceptedWords, freshWords, probesOfOpcode } from "../table/table-probes.ts";
 import { agree, disagreements, textOf } from "./disagreements.ts";
 import { Evidence } from "./evidence.ts";
 import { learnOpcode } from "./learn-opcode.ts";
@@ -115,7 +115,10 @@ class EncodingLearner {
   private missesOf(table: EncodingTable, patterns: ReadonlySet<string>, round: number): Map<string, Word[]> {
     const set = new InstructionSet({ ...this.options.architecture, table });
     const opcodes = set.allOpcodes().filter(({ entry }) => patterns.has(entry.pattern));
-    const fresh = opcodes.flatMap((opcode) => freshWords(opcode, this.space, round));
+    const fresh = opcodes.flatMap((opcode) => [
+      ...freshWords(opcode, this.space, round),
+      ...acceptedWords(opcode, this.space, round),
+    ]);
     const found = disagreements(set, this.options.oracle, fresh).filter(({ theirs }) => theirs !== undefined);
     const misses = this.byKey(found.map(({ word }) => word));
     return new Map(

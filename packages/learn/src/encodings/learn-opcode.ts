@@ -9,8 +9,11 @@ import { OpcodeModel } from "./opcode-model.ts";
 
 /** An opcode is learned once the model has predicted this many batches of fresh words in a row. */
 const CLEAN_BATCHES = 3;
-/** Stops the rare opcode that never settles. Words whose text is still disputed then are refused. */
-const MAX_STEPS = 40;
+/**
+ * Most opcodes settle in a few steps. Blackwell's F2FP takes over 70, and a model that is stopped early may misread
+ * words. Those whose text is known to be in dispute are refused.
+ */
+const MAX_STEPS = 100;
 
 export interface LearnedOpcode {
   readonly evidence: Evidence;

@@ -53,6 +53,8 @@ export function probesOfOpcode(opcode: Opcode, space: WordSpace): Word[] {
 
 const FRESH_WORDS = 100;
 const FRESH_WORDS_PER_CHOICE = 12;
+/** For each pair of modifiers. */
+const ACCEPTED_WORDS_PER_PAIR = 10;
 const BASES_PER_FORM = 3;
 const MOST_COMBINATIONS = 2048;
 
@@ -65,6 +67,16 @@ export function freshWords(opcode: Opcode, space: WordSpace, round: number): Wor
     ...Array.from({ length }, () => randomWord(opcode, space, random)),
     ...modifierCombinations(opcode, space, random),
   ];
+}
+
+/** Words that the table calls legal. Few random words are, where modifiers are legal only in some combinations. */
+export function acceptedWords(opcode: Opcode, space: WordSpace, round: number): Word[] {
+  const random = new Random(`accepted ${round} ${opcode.entry.pattern}`);
+  const { forms, modifiers } = opcode;
+  return Array.from({ length: ACCEPTED_WORDS_PER_PAIR * modifiers.length ** 2 }).flatMap(
+    (_, at) =>
+      wordOfForm(forms[at % forms.length], space, blend(random.word(), ZEROS, space.control.reuseMask)) ?? [],
+  );
 }
 
 /**
