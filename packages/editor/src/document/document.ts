@@ -155,13 +155,13 @@ export class Document {
 
   #unit(parts: readonly Part[], subject?: Part): Unit {
     const { format, uri, workspace } = this;
-    return new Unit(parts, subject, (text) => read(format, { uri, text, workspace, linkOnly: false }));
+    return new Unit(parts, subject, ({ text }) => read(format, { uri, text, workspace, linkOnly: false }));
   }
 
   #linkedUnit(): Unit {
     const { format, uri, workspace } = this;
-    return new Unit(this.#parts, undefined, async (text) => {
-      const request = { format, uri, text };
+    return new Unit(this.#parts, undefined, async ({ parts }) => {
+      const request = { format, uri, parts: parts.map(({ lines }) => lines) };
       return { ...(await (workspace.host.link?.(request) ?? link(request, workspace))), kernels: [] };
     });
   }

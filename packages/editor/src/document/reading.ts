@@ -125,7 +125,8 @@ export async function read(format: Format, source: Source): Promise<Reading> {
   return reading;
 }
 
-export async function link({ format, uri, text }: LinkRequest, workspace: Workspace): Promise<Linked> {
+export async function link({ format, uri, parts }: LinkRequest, workspace: Workspace): Promise<Linked> {
+  const text = parts.map((lines) => lines.join("\n")).join("\n");
   const { diagnostics, linkDiagnostics, bytes } = await read(format, {
     uri,
     text,

@@ -10,10 +10,10 @@ export class Unit {
   /** Set once `read` is over. */
   reading: Reading | undefined;
   readonly #starts: readonly number[];
-  readonly #reader: (text: string) => Promise<Reading>;
+  readonly #reader: (unit: Unit) => Promise<Reading>;
   #pending: Promise<Reading> | undefined;
 
-  constructor(parts: readonly Part[], subject: Part | undefined, reader: (text: string) => Promise<Reading>) {
+  constructor(parts: readonly Part[], subject: Part | undefined, reader: (unit: Unit) => Promise<Reading>) {
     this.parts = parts;
     this.subject = subject;
     this.#starts = startsOf(parts);
@@ -25,7 +25,7 @@ export class Unit {
   }
 
   read(): Promise<Reading> {
-    this.#pending ??= this.#reader(this.text).then((reading) => {
+    this.#pending ??= this.#reader(this).then((reading) => {
       this.reading = reading;
       return reading;
     });

@@ -8,7 +8,8 @@ import type { Format } from "./parts.ts";
 export interface LinkRequest {
   readonly format: Format;
   readonly uri: string;
-  readonly text: string;
+  /** Its lines, a kernel or so at a time. */
+  readonly parts: readonly (readonly string[])[];
 }
 
 /** Places count lines within the text that was read. */
