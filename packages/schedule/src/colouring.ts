@@ -43,7 +43,6 @@ export class Colouring {
       if (kind.has.asynchronous) for (const { location } of [...reads, ...writes]) held.add(location);
     }
     const poolOf = (group: Group | undefined) => group && graph.variables[group.variable].pool;
-    const listed: number[] = [];
     for (const group of groups) {
       // An exclusive variable interferes with everything, except the numbered registers that its own pool lists.
       const isPooled = poolOf(group) !== undefined && !group.file.startsWith("U");
@@ -53,30 +52,23 @@ export class Colouring {
       const apart = [...always, ...held].filter(
         (other) => !graph.request.trustPools || poolOf(this.#groupAt[other]) === poolOf(group),
       );
-      const neighbours = new Array<number[]>(group.length);
-      for (let location = group.first; location < group.first + group.length; location++) {
+      const neighbours = locationsOf(group).map((location) => {
         for (const other of apart) interference.add(location, other);
-        neighbours[location - group.first] = this.#rivalsAmong(
-          graph,
-          listed,
-          interference.listRivals(location, listed),
-          group,
-        );
-      }
+        return this.#competing(graph, interference.rivalsOf(location), group);
+      });
       this.#neighbours.set(group, neighbours);
     }
   }
 
-  /** Of the first `length` locations, those of the group's file that are not its own. It overwrites `locations`. */
-  #rivalsAmong({ numbering }: InstructionGraph, locations: number[], length: number, group: Group): number[] {
-    let count = 0;
-    for (let at = 0; at < length; at++) {
-      const location = locations[at];
+  /** Those of the locations that lie in the group's file, and are not its own. */
+  #competing({ numbering }: InstructionGraph, locations: Int32Array, group: Group): number[] {
+    const competing: number[] = [];
+    for (const location of locations) {
       const other = this.#groupAt[location];
       if (other !== group && (other?.file ?? numbering.fileOf(location)) === group.file)
-        locations[count++] = location;
+        competing.push(location);
     }
-    return locations.slice(0, count);
+    return competing;
   }
 
   groupAt(location: number): Group | undefined {

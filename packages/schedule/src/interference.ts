@@ -6,11 +6,14 @@ export class Interference {
   readonly #locations: number;
   readonly #wordsPerRow: number;
   readonly #matrix: Int32Array;
+  /** Room for the answer of `rivalsOf`. */
+  readonly #rivals: Int32Array;
 
   constructor(locations: number) {
     this.#locations = locations;
     this.#wordsPerRow = Math.ceil(locations / 32);
     this.#matrix = new Int32Array(locations * this.#wordsPerRow);
+    this.#rivals = new Int32Array(locations);
   }
 
   /** To this location's row only. */
@@ -25,21 +28,18 @@ export class Interference {
 
   /** Makes each location a rival of its rivals. */
   mirror(): void {
-    const rivals: number[] = [];
-    for (let location = 0; location < this.#locations; location++) {
-      const count = this.listRivals(location, rivals);
-      for (let at = 0; at < count; at++) this.add(rivals[at], location);
-    }
+    for (let location = 0; location < this.#locations; location++)
+      for (const rival of this.rivalsOf(location)) this.add(rival, location);
   }
 
-  /** Writes them over the start of `list`, in rising order, and gives their number. It may be among them itself. */
-  listRivals(location: number, list: number[]): number {
+  /** In rising order. It may be among them itself. The array is reused by the next call. */
+  rivalsOf(location: number): Int32Array {
     const start = location * this.#wordsPerRow;
     let count = 0;
     for (let at = 0; at < this.#wordsPerRow; at++) {
       for (let rest = this.#matrix[start + at]; rest !== 0; rest &= rest - 1)
-        list[count++] = at * 32 + lowestBit(rest);
+        this.#rivals[count++] = at * 32 + lowestBit(rest);
     }
-    return count;
+    return this.#rivals.subarray(0, count);
   }
 }

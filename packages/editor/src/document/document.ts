@@ -221,7 +221,7 @@ export class Document {
     return true;
   }
 
-  /** A document has one link at a time. While an outdated one does, this only waits for it, since more edits may come. */
+  /** If an outdated link is still running, this only waits for that one, so that several saves lead to one more link. */
   async #link(unit: Unit): Promise<void> {
     this.#linking ??= unit;
     try {
